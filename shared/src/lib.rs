@@ -1,0 +1,19 @@
+//! What every part of Cairn agrees on: wire types, ids, limits and the search syntax.
+
+mod as_text;
+
+pub mod access;
+pub mod admin;
+pub mod browse;
+pub mod classification;
+pub mod entry;
+pub mod id;
+pub mod limits;
+pub mod lineage;
+pub mod problem;
+pub mod record;
+pub mod search;
+pub mod session;
+
+/// An instant; RFC 3339 on the wire.
+pub type Time = chrono::DateTime<chrono::Utc>;

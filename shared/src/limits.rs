@@ -1,0 +1,30 @@
+//! The limits that Cairn states. Anything past one is refused before work is done on it.
+
+const MIB: usize = 1024 * 1024;
+
+pub const QUERY_CHARS: usize = 2_000;
+pub const QUERY_DEPTH: usize = 32;
+pub const QUERY_FILTERS: usize = 100;
+pub const DEFAULT_PAGE: usize = 20;
+pub const LARGEST_PAGE: usize = 1_000;
+
+pub const IMPORT_RECORDS: usize = 10_000;
+pub const IMPORT_BYTES: usize = 16 * MIB;
+
+/// Nested fields count as columns.
+pub const ENTRY_COLUMNS: usize = 10_000;
+/// A top-level column is at level 1.
+pub const ENTRY_LEVELS: usize = 15;
+pub const ENTRY_BYTES: usize = 8 * MIB;
+pub const ENTRY_SOURCES: usize = 16;
+pub const ENTRY_LABELS: usize = 256;
+
+pub const ID_BYTES: usize = 2_048;
+pub const ID_SEGMENTS: usize = 32;
+/// Names, label keys and values, synonyms, and the ids of people, groups and types.
+pub const NAME_BYTES: usize = 1_024;
+/// The stored form of a user, aspect type, policy tag or row policy.
+pub const DEFINITION_BYTES: usize = 256 * 1024;
+
+pub const LINEAGE_DEPTH: u32 = 100;
+pub const LINEAGE_NODES: usize = 10_000;
