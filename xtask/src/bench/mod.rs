@@ -1,0 +1,32 @@
+//! `cargo xtask bench`: each benchmark runs Cairn beside its peer, one at a time.
+
+mod measure;
+mod report;
+mod search;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+
+#[derive(Args)]
+pub struct Options {
+    /// Run only the benchmarks whose name contains this
+    filter: Option<String>,
+    /// The same seed gives the same data
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    #[command(flatten, next_help_heading = "search")]
+    search: search::Options,
+}
+
+type Benchmark = fn(&Options) -> Result<()>;
+
+const BENCHMARKS: [(&str, Benchmark); 1] =
+    [("search", |options| search::run(&options.search, options.seed))];
+
+pub fn run(options: &Options) -> Result<()> {
+    let filter = options.filter.as_deref().unwrap_or_default();
+    let chosen: Vec<_> = BENCHMARKS.iter().filter(|(name, _)| name.contains(filter)).collect();
+    let names = BENCHMARKS.map(|(name, _)| name).join(", ");
+    ensure!(!chosen.is_empty(), "no benchmark matches `{filter}`; there are: {names}");
+    chosen.into_iter().try_for_each(|(_, benchmark)| benchmark(options))
+}

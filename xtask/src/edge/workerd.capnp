@@ -1,0 +1,27 @@
+# Written by `cargo xtask edge` at each start.
+using Workerd = import "/workerd/workerd.capnp";
+
+const config :Workerd.Config = (
+  services = [
+    (name = "cairn", worker = (
+      compatibilityDate = {{date}},
+      modules = [(name = "worker.js", esModule = embed "/worker.js"), {{modules}}],
+      durableObjectNamespaces = [
+        (className = "Catalog", uniqueKey = "catalog", enableSql = true, preventEviction = true),
+      ],
+      durableObjectStorage = (localDisk = "objects"),
+      bindings = [
+        (name = "CATALOG", durableObjectNamespace = "Catalog"),
+        (name = "ASSETS", service = "assets"),
+        {{variables}}
+      ],
+    )),
+    (name = "assets", worker = (
+      compatibilityDate = {{date}},
+      modules = [(name = "assets.js", esModule = embed "/assets.js")],
+      bindings = [(name = "RULES", json = {{rules}}), {{files}}],
+    )),
+    (name = "objects", disk = (path = "objects", writable = true)),
+  ],
+  sockets = [(name = "http", http = (), service = "cairn")],
+);
