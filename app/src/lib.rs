@@ -1,1 +1,31 @@
+//! Cairn's web app, rendered in the browser.
+//!
+//! Each page reads its state from the address ([`address`]), asks the API for what it shows
+//! ([`remote`]) and is built from the parts in [`ui`].
 
+mod address;
+mod api;
+mod browse;
+mod entry;
+mod finder;
+mod format;
+mod home;
+mod keyboard;
+mod links;
+mod remote;
+mod routes;
+mod search;
+mod session;
+mod shell;
+mod sign_in;
+mod ui;
+
+use wasm_bindgen::prelude::wasm_bindgen;
+
+#[wasm_bindgen(start)]
+pub fn start() {
+    if let Some(splash) = leptos::prelude::document().get_element_by_id("splash") {
+        splash.remove();
+    }
+    leptos::mount::mount_to_body(routes::App);
+}

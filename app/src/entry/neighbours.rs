@@ -1,0 +1,51 @@
+//! The entries one step upstream and downstream.
+
+use cairn_shared::id::EntryId;
+use cairn_shared::lineage::{Direction, Lineage, LineageNode};
+use leptos::prelude::*;
+
+use crate::remote::Remote;
+use crate::ui::{ClassificationBadge, Glyph, Icon, KindIcon};
+use crate::{format, keyboard, links};
+
+#[component]
+pub fn Neighbours(id: EntryId) -> impl IntoView {
+    view! {
+        <div class="neighbours" on:keydown=keyboard::step_focus>
+            <Side id=id.clone() direction=Direction::Up />
+            <Side id direction=Direction::Down />
+        </div>
+    }
+}
+
+#[component]
+fn Side(id: EntryId, direction: Direction) -> impl IntoView {
+    let (glyph, title, none) = match direction {
+        Direction::Up => (Glyph::ARROW_LEFT, "Upstream", "Nothing that you can see feeds it."),
+        _ => (Glyph::ARROW_RIGHT, "Downstream", "Nothing that you can see is built from it."),
+    };
+    let request = format!("/entries/{}/lineage?direction={direction}&depth=1", id.url_segment());
+    let list = Remote::<Lineage>::new(move || Some(request.clone())).view(move |lineage| {
+        let rows: Vec<_> =
+            lineage.nodes.iter().filter(|node| node.id != id).cloned().map(row).collect();
+        match rows.is_empty() {
+            true => view! { <p class="muted">{none}</p> }.into_any(),
+            false => view! { <ul class="hits">{rows}</ul> }.into_any(),
+        }
+    });
+    view! { <section aria-label=title><h2 class="caption"><Icon glyph />{title}</h2>{list}</section> }
+}
+
+fn row(node: LineageNode) -> AnyView {
+    view! {
+        <li class="hit">
+            <KindIcon kind=node.kind />
+            <div class="hit-main">
+                <a class="row-link" href=links::entry(&node.id) data-stop>{node.name}</a>
+                <p class="hit-place"><span class="truncate">{format::place(&node.id)}</span></p>
+            </div>
+            <div class="hit-facts"><ClassificationBadge level=node.classification /></div>
+        </li>
+    }
+    .into_any()
+}

@@ -1,0 +1,84 @@
+//! Numbers, times and the catalog's words, as people read them.
+
+use cairn_shared::Time;
+use cairn_shared::id::EntryId;
+
+pub fn number(value: usize) -> String {
+    match value {
+        0..1000 => value.to_string(),
+        _ => format!("{},{:03}", number(value / 1000), value % 1000),
+    }
+}
+
+/// "1 column", "2,000 columns".
+pub fn count(value: usize, noun: &str) -> String {
+    format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
+}
+
+/// `data_product` reads "Data product".
+pub fn sentence(word: &str) -> String {
+    capitalized(&word.replace('_', " "))
+}
+
+pub fn capitalized(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
+
+/// A system as its makers spell it.
+pub fn system(id: &str) -> String {
+    let name = match id {
+        "bigquery" => "BigQuery",
+        "dbt" => "dbt",
+        "gcs" => "Cloud Storage",
+        "mysql" => "MySQL",
+        "postgres" => "PostgreSQL",
+        "pubsub" => "Pub/Sub",
+        "vertex" | "vertex_ai" => "Vertex AI",
+        _ => return sentence(id),
+    };
+    name.to_owned()
+}
+
+/// Where an entry stands: its system, then its ancestors.
+pub fn place(id: &EntryId) -> String {
+    let ancestors = id.segments().split_last().map_or(&[][..], |(_, ancestors)| ancestors);
+    ancestors.iter().fold(system(id.system()), |place, segment| place + " / " + segment)
+}
+
+pub fn initials(name: &str) -> String {
+    let letters = name.split_whitespace().filter_map(|word| word.chars().next());
+    letters.filter(|c| c.is_alphanumeric()).take(2).flat_map(char::to_uppercase).collect()
+}
+
+pub fn ago(time: Time) -> String {
+    elapsed((js_sys::Date::now() / 1000.0) as i64 - time.timestamp())
+}
+
+fn elapsed(seconds: i64) -> String {
+    const DAY: i64 = 86_400;
+    let units =
+        [(365 * DAY, "year"), (30 * DAY, "month"), (DAY, "day"), (3600, "hour"), (60, "minute")];
+    match units.into_iter().find(|(length, _)| seconds >= *length) {
+        Some((length, unit)) => format!("{} ago", count((seconds / length) as usize, unit)),
+        None => "just now".to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_grouped_and_nouns_agree() {
+        assert_eq!(count(1, "column"), "1 column");
+        assert_eq!(count(1_002_030, "column"), "1,002,030 columns");
+    }
+
+    #[test]
+    fn elapsed_time_takes_the_largest_unit() {
+        assert_eq!(elapsed(-5), "just now");
+        assert_eq!(elapsed(7199), "1 hour ago");
+        assert_eq!(elapsed(45 * 86_400), "1 month ago");
+    }
+}

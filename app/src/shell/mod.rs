@@ -1,0 +1,100 @@
+//! The frame around every page: navigation, the user's menu and the global shortcuts.
+
+mod recent;
+mod theme;
+mod user_menu;
+
+use cairn_shared::session::Me;
+use leptos::ev;
+use leptos::prelude::*;
+use leptos_router::hooks::use_location;
+use web_sys::{Element, KeyboardEvent};
+
+pub use self::recent::{Recent, Visit};
+use self::user_menu::UserMenu;
+use crate::finder::{Finder, Purpose};
+use crate::ui::{Dialog, Glyph, Icon, Logo};
+use crate::{address, keyboard, links};
+
+/// The main navigation, which quick-open offers too.
+pub const SECTIONS: [(&str, &str, Glyph); 3] = [
+    ("Home", links::HOME, Glyph::HOME),
+    ("Search", links::SEARCH, Glyph::SEARCH),
+    ("Browse", links::BROWSE, Glyph::TREE),
+];
+
+#[component]
+pub fn Shell(me: Me, children: Children) -> impl IntoView {
+    provide_context(me.clone());
+    let recent = Recent::provide();
+    let quick_open = RwSignal::new(false);
+    let shortcuts = window_event_listener(ev::keydown, move |event| shortcut(&event, quick_open));
+    on_cleanup(move || shortcuts.remove());
+
+    let pathname = use_location().pathname;
+    Effect::new(move |ran: Option<()>| {
+        pathname.track();
+        if ran.is_some() {
+            request_animation_frame(focus_new_page);
+        }
+    });
+    let link = move |label: String, href: String, glyph| {
+        let path = href.clone();
+        view! {
+            <a class="nav-link" href=href aria-current=move || (pathname.get() == path).then_some("page")>
+                <Icon glyph /><span class="truncate">{label}</span>
+            </a>
+        }
+    };
+    let sections = SECTIONS.map(|(label, href, glyph)| link(label.into(), href.into(), glyph));
+    let visits = move || {
+        let visit = |Visit { id, name, kind }| link(name, links::entry(&id), Glyph::of_kind(&kind));
+        let visits: Vec<_> = recent.visits().into_iter().map(visit).collect();
+        (!visits.is_empty()).then(|| {
+            view! { <nav class="recent" aria-label="Recently viewed"><p>"Recently viewed"</p>{visits}</nav> }
+        })
+    };
+    let is_apple = window().navigator().user_agent().is_ok_and(|agent| agent.contains("Mac"));
+    view! {
+        <div class="shell" on:click=address::follow_link>
+            <header class="sidebar">
+                <button class="button skip" on:click=|_| _ = keyboard::focus("main")>"Skip to content"</button>
+                <a class="brand" href=links::HOME aria-label="Cairn"><Logo /></a>
+                <button class="button quick-open" aria-keyshortcuts="Control+K Meta+K" on:click=move |_| quick_open.set(true)>
+                    <Icon glyph=Glyph::JOB />
+                    <span class="grow">"Quick open"</span>
+                    <kbd aria-hidden="true">{if is_apple { "⌘K" } else { "Ctrl K" }}</kbd>
+                </button>
+                <nav class="sections" aria-label="Main">{sections}</nav>
+                {visits}
+                <UserMenu me />
+            </header>
+            <main tabindex="-1">{children()}</main>
+            <Dialog open=quick_open label="Quick open" shape="palette">
+                <Finder purpose=Purpose::Open on_choice=Callback::new(move |()| quick_open.set(false)) />
+            </Dialog>
+        </div>
+    }
+}
+
+fn shortcut(event: &KeyboardEvent, quick_open: RwSignal<bool>) {
+    if (event.ctrl_key() || event.meta_key()) && event.key().eq_ignore_ascii_case("k") {
+        event.prevent_default();
+        quick_open.update(|open| *open = !*open);
+    } else if keyboard::plain_key(event).as_deref() == Some("/") {
+        let typing = "input:not([type=checkbox], [type=radio]), textarea, dialog";
+        if event_target::<Element>(event).closest(typing).is_ok_and(|field| field.is_none()) {
+            event.prevent_default();
+            if !keyboard::focus("[data-search]") {
+                address::go(links::SEARCH);
+            }
+        }
+    }
+}
+
+/// Starts keyboard and screen reader users in the new page, unless it placed the focus itself.
+fn focus_new_page() {
+    if document().query_selector("main :focus, dialog[open]").is_ok_and(|found| found.is_none()) {
+        keyboard::focus("main");
+    }
+}

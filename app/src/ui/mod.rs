@@ -1,0 +1,24 @@
+//! The parts that pages are built from.
+
+mod badges;
+mod breadcrumb;
+mod copy;
+mod dialog;
+mod highlight;
+mod icon;
+mod pager;
+mod states;
+
+pub use badges::{Avatar, ClassificationBadge, KindIcon, Person, When};
+pub use breadcrumb::{Breadcrumb, Crumb};
+pub use copy::CopyButton;
+pub use dialog::{Dialog, DialogHeader};
+pub use highlight::highlighted;
+pub use icon::{Glyph, Icon, Logo};
+pub use pager::{Pager, first_page};
+pub use states::{EmptyState, Failure, NotFound, Notice, Skeleton, Splash};
+
+/// Names the browser's tab and history entry.
+pub fn set_title(page: &str) {
+    leptos::prelude::document().set_title(&format!("{page} · Cairn"));
+}
