@@ -11,7 +11,7 @@ use crate::process::{cargo, run};
 use crate::{project, tools};
 
 pub fn web_folder(mode: Mode) -> PathBuf {
-    project::target().join(if mode == Mode::Dev { "web-dev" } else { "web" })
+    project::target().join(if mode == Mode::Dev { "web-dev" } else { "web-release" })
 }
 
 pub fn worker_folder() -> PathBuf {

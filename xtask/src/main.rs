@@ -29,7 +29,7 @@ enum Task {
     Edge(edge::Options),
     /// Run the benchmarks, each beside its peer
     Bench(bench::Options),
-    /// Build the web app into target/web
+    /// Build the web app into target/web-release
     App {
         /// Build quickly, without optimising, into target/web-dev
         #[arg(long)]
