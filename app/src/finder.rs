@@ -68,7 +68,7 @@ pub fn Finder(
     #[prop(optional)] on_choice: Option<Callback<()>>,
 ) -> impl IntoView {
     let (list_id, label) = match purpose {
-        Purpose::Search => ("suggestions", "Search tables, columns and business terms"),
+        Purpose::Search => ("suggestions", "Search tables, columns and terms"),
         Purpose::Open => ("quick-open", "Open a table, dataset or term by name"),
     };
     let recent = Recent::current();

@@ -212,7 +212,6 @@ fn tree_row(
             style=("--depth", depth.to_string())
             role="treeitem"
             {..custom_attribute("aria-level", depth + 1)}
-            aria-label=title.clone()
             title=title
             aria-expanded=open.map(|open| open.to_string())
             aria-selected=move || (id.is_some() && *selected.read() == id).to_string()
@@ -220,7 +219,8 @@ fn tree_row(
         >
             <span class="twist" on:click=on_twist>{open.map(|_| view! { <Icon glyph=Glyph::CHEVRON /> })}</span>
             {glyph.map(|glyph| view! { <Icon glyph /> })}
-            <span class="truncate grow">{label}</span>
+            <span class="truncate grow">{label}</span>" "
+            {(style == "bare").then(|| view! { <span class="visually-hidden">"(name only) "</span> })}
             <span class="count">{children.map(format::number)}</span>
         </div>
     }

@@ -14,7 +14,7 @@ use crate::{format, links};
 
 #[component]
 pub fn Answers(entry: Arc<Entry>) -> impl IntoView {
-    let rest = if is_vocabulary(&entry) {
+    let rest = if is_vocabulary(&entry.kind) {
         synonyms(&entry)
     } else {
         view! { {sensitivity(&entry)}{quality()} }.into_any()

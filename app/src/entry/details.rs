@@ -64,7 +64,7 @@ fn access(entry: &Entry) -> AnyView {
             {ability(true, "Find it and see its metadata")}
             {holds(Role::Steward).then(|| ability(true, "Edit its metadata"))}
             {holds(Role::Owner).then(|| ability(true, "Grant access"))}
-            {(!is_vocabulary(entry)).then_some(data)}
+            {(!is_vocabulary(&entry.kind)).then_some(data)}
         </ul>
     }
     .into_any()

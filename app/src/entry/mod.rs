@@ -60,8 +60,9 @@ fn LoadedEntry(id: EntryId) -> impl IntoView {
     }
 }
 
-fn is_vocabulary(entry: &Entry) -> bool {
-    matches!(entry.kind.as_str(), "term" | "glossary")
+/// Whether entries of this type are words, which hold no data.
+pub fn is_vocabulary(kind: &str) -> bool {
+    matches!(kind, "term" | "glossary")
 }
 
 #[component]

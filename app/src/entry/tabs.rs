@@ -42,7 +42,7 @@ impl Tab {
             }
             Self::Linked => entry.kind == "term",
             Self::Contents => entry.children > 0 || entry.kind == "glossary",
-            Self::Lineage => !is_vocabulary(entry),
+            Self::Lineage => !is_vocabulary(&entry.kind),
         }
     }
 }

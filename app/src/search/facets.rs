@@ -119,7 +119,7 @@ pub fn ActiveFilters(query: Query, found: Remote<SearchPage>) -> impl IntoView {
                 aria-label=format!("Remove filter {title} {label}")
                 on:click=move |_| query.toggle(&filter)
             >
-                <span class="muted">{title}</span><span class="truncate">{label.clone()}</span><Icon glyph=Glyph::CLOSE />
+                <span class="muted">{title}</span>" "<span class="truncate">{label.clone()}</span><Icon glyph=Glyph::CLOSE />
             </button>
         }
     };

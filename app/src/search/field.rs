@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use super::query::Query;
 use super::syntax::SyntaxHelp;
 use crate::address::{self, Draft};
+use crate::links;
 use crate::ui::{Dialog, DialogHeader, Glyph, Icon};
 
 #[component]
@@ -29,7 +30,12 @@ pub fn SearchField(query: Query) -> impl IntoView {
         written.set_value(None);
     };
     let input = NodeRef::<html::Input>::new();
-    input.on_load(|input| _ = input.focus());
+    // A touch screen's keyboard would cover the results that the address asked for.
+    let has_mouse =
+        window().match_media("(hover: hover)").ok().flatten().is_some_and(|media| media.matches());
+    if has_mouse || query.address.read_untracked().href() == links::SEARCH {
+        input.on_load(|input| _ = input.focus());
+    }
     let help = RwSignal::new(false);
     view! {
         <form class="search-bar" role="search" on:submit=submit>
@@ -39,7 +45,7 @@ pub fn SearchField(query: Query) -> impl IntoView {
                     node_ref=input
                     type="search"
                     aria-label="Search"
-                    placeholder="Search tables, columns and business terms"
+                    placeholder="Search tables, columns and terms"
                     autocomplete="off"
                     autocapitalize="off"
                     spellcheck="false"

@@ -1,9 +1,11 @@
 //! A list of search hits.
 
+use cairn_shared::classification::Classification;
 use cairn_shared::id::EntryId;
 use cairn_shared::search::{Hit, Match, Place};
 use leptos::prelude::*;
 
+use crate::entry::is_vocabulary;
 use crate::ui::{ClassificationBadge, Glyph, Icon, KindIcon, Person, When, highlighted};
 use crate::{format, links};
 
@@ -30,6 +32,8 @@ fn row(hit: Hit, words: &[String]) -> AnyView {
     };
     let description = (!hit.description.is_empty())
         .then(|| view! { <p class="hit-description">{highlighted(&hit.description, words)}</p> });
+    let level = Some(hit.classification)
+        .filter(|level| *level != Classification::Unclassified || !is_vocabulary(&hit.kind));
     view! {
         <li class="hit">
             <KindIcon kind=hit.kind />
@@ -43,7 +47,7 @@ fn row(hit: Hit, words: &[String]) -> AnyView {
                 {description}
                 {(!reasons.is_empty()).then(|| view! { <p class="chips">{reasons}</p> })}
             </div>
-            <div class="hit-facts"><ClassificationBadge level=hit.classification />{owner}</div>
+            <div class="hit-facts">{level.map(|level| view! { <ClassificationBadge level /> })}{owner}</div>
         </li>
     }
     .into_any()

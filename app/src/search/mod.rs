@@ -4,6 +4,7 @@ mod facets;
 mod field;
 mod hits;
 mod query;
+mod resume;
 mod syntax;
 
 use cairn_shared::search::{Correction, SearchPage as Page, Sort};
@@ -64,7 +65,7 @@ pub fn SearchPage() -> impl IntoView {
         <div class="page search" on:keydown=keyboard::step_focus>
             <h1 class="visually-hidden">"Search"</h1>
             <SearchField query />
-            <div class="results" aria-busy=move || found.is_behind().to_string()>
+            <div class="results" on:click=move |event| resume::remember(&event, query) aria-busy=move || found.is_behind().to_string()>
                 {syntax}
                 <div class="toolbar">
                     <p class="total grow" role="status">
@@ -92,6 +93,7 @@ fn results(page: &Page, query: Query) -> AnyView {
     if page.hits.is_empty() {
         return view! { <NoResults query /> }.into_any();
     }
+    resume::restore(query);
     let correction = |Correction { typed, read_as }| {
         view! { <p class="correction">"Nothing matches “"{typed}"”, so it was read as "<strong>{read_as}</strong>"."</p> }
     };
@@ -110,7 +112,12 @@ fn SortPicker(query: Query) -> impl IntoView {
     };
     let on_change =
         move |event| query.sort_by(event_target_value(&event).parse().unwrap_or_default());
-    view! { <select class="button" aria-label="Sort by" on:change=on_change>{SORTS.map(option)}</select> }
+    view! {
+        <span class="select">
+            <select class="button" aria-label="Sort by" on:change=on_change>{SORTS.map(option)}</select>
+            <Icon glyph=Glyph::CHEVRON />
+        </span>
+    }
 }
 
 #[component]

@@ -44,10 +44,19 @@ pub fn SyntaxProblem(problem: Problem, text: String) -> impl IntoView {
     let (before, fault, after) = around(&text, position);
     view! {
         <Notice>
-            <p>{format::capitalized(&problem.detail)}<span class="muted">{format!(" (character {position})")}</span></p>
+            <p>{with_code(&format::capitalized(&problem.detail))}<span class="muted">{format!(" (character {position})")}</span></p>
             <pre class="fault">{before}<mark>{fault.to_string()}</mark>{after}</pre>
         </Notice>
     }
+}
+
+/// The catalog's messages quote in backticks.
+fn with_code(message: &str) -> Vec<AnyView> {
+    let part = |(position, text): (usize, &str)| match position % 2 {
+        0 => text.to_owned().into_any(),
+        _ => view! { <code>{text.to_owned()}</code> }.into_any(),
+    };
+    message.split('`').enumerate().map(part).collect()
 }
 
 /// Splits text at a character counted from 1. A fault past the end points at a space.

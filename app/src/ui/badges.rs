@@ -22,7 +22,7 @@ pub fn KindIcon(kind: String) -> impl IntoView {
 
 #[component]
 pub fn Avatar(name: String) -> impl IntoView {
-    view! { <span class="avatar" aria-hidden="true">{format::initials(&name)}</span> }
+    view! { <span class="avatar" aria-hidden="true" data-initials=format::initials(&name)></span> }
 }
 
 #[component]

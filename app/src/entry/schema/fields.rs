@@ -72,6 +72,10 @@ impl Fields {
         self.0.iter().position(|field| field.path == path)
     }
 
+    pub fn longest(&self, length: impl Fn(&Field) -> usize) -> usize {
+        self.0.iter().map(length).max().unwrap_or(0)
+    }
+
     /// The fields that have fields of their own.
     pub fn records(&self) -> BTreeSet<usize> {
         self.0

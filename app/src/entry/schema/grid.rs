@@ -1,6 +1,7 @@
 //! The schema's rows. They have one height, and only those near the window are in the document.
 
 use cairn_shared::classification::Classification;
+use cairn_shared::entry::Column;
 use leptos::attr::custom::custom_attribute;
 use leptos::prelude::*;
 use leptos::{ev, html};
@@ -24,6 +25,10 @@ fn element_id(at: usize) -> String {
 
 fn pixels(rows: usize) -> String {
     format!("{}px", rows * ROW_PIXELS)
+}
+
+fn notable_mode(column: &Column) -> Option<String> {
+    column.mode.as_deref().map(str::to_lowercase).filter(|mode| mode != "nullable")
 }
 
 /// The line of the cursor, or of the nearest row if its own is not shown.
@@ -104,6 +109,12 @@ pub fn Grid(state: State, inspected: Memo<Option<usize>>) -> impl IntoView {
             event.prevent_default();
         }
     };
+    let fields = state.fields.read_value();
+    let name_chars = fields.longest(|field| field.column.name.chars().count() + 2 * field.depth);
+    let type_chars = fields.longest(|field| {
+        field.column.kind.chars().count()
+            + notable_mode(&field.column).map_or(0, |mode| mode.len() + 1)
+    });
     let lines = move || state.shown.read().rows.len();
     view! {
         <div
@@ -112,6 +123,8 @@ pub fn Grid(state: State, inspected: Memo<Option<usize>>) -> impl IntoView {
             aria-label="Columns"
             tabindex="0"
             style=("--row", pixels(1))
+            style=("--name-chars", name_chars.to_string())
+            style=("--type-chars", type_chars.to_string())
             aria-rowcount=move || lines() + 1
             aria-activedescendant=move || current.get().map(element_id)
             on:keydown=on_key
@@ -148,7 +161,7 @@ fn row(
             state.toggle(at);
         }
     };
-    let mode = column.mode.as_deref().map(str::to_lowercase).filter(|mode| mode != "nullable");
+    let mode = notable_mode(column);
     let level = column.classification.filter(|level| *level != Classification::Unclassified);
     let terms = state.terms.read_value();
     let term =

@@ -1,0 +1,98 @@
+// What holds for every page: accessibility, phone width and the size of the first load.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import axe from "axe-core";
+import { PHONE, entryPath, signIn, useApp } from "./support/app.js";
+import { ANA, SALES, TERM, shop } from "./support/shop.js";
+
+/** @import { Page } from "playwright-core" */
+
+const FIRST_LOAD_BYTES = 500_000;
+
+/** @type {{path: string, ready: string, act?: (page: Page) => Promise<void>}[]} */
+const VIEWS = [
+  { path: "/", ready: ".hit" },
+  {
+    path: "/",
+    ready: "[role=option] mark",
+    act: (page) => page.getByRole("combobox").fill("sales"),
+  },
+  {
+    path: "/",
+    ready: ".menu",
+    act: (page) => page.getByRole("button", { name: /^Account/ }).click(),
+  },
+  { path: "/search?q=sales&filter=type:table", ready: ".hit" },
+  { path: "/search?q=nothingatall", ready: ".empty" },
+  { path: "/search?q=updatetime>soon", ready: ".fault" },
+  {
+    path: "/search",
+    ready: ".syntax",
+    act: (page) => page.getByRole("button", { name: "Syntax" }).click(),
+  },
+  { path: "/browse?in=bigquery:shop.curated", ready: ".contents" },
+  {
+    path: "/browse",
+    ready: "[role=option]",
+    act: (page) => page.locator(".contents a").first().press("Control+k"),
+  },
+  { path: `${entryPath(SALES)}?column=buyer.email`, ready: ".inspector" },
+  { path: `${entryPath(SALES)}?tab=lineage`, ready: ".hit" },
+  { path: entryPath(TERM), ready: ".hit" },
+  { path: "/no/such/page", ready: ".empty" },
+];
+
+const app = useApp(shop);
+
+/** @param {Page} page @param {string} view */
+async function audit(page, view) {
+  await page.evaluate(axe.source);
+  const { violations } = /** @type {axe.AxeResults} */ (await page.evaluate("axe.run()"));
+  const found = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
+  const overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+  if (overflow > 0) found.push(`${overflow} pixels wider than the window`);
+  return found.map((fault) => `${view}: ${fault}`);
+}
+
+/** @type {[string, import("playwright-core").BrowserContextOptions][]} */
+const LOOKS = [
+  ["light", { colorScheme: "light" }],
+  ["dark", { colorScheme: "dark" }],
+  ["on a phone", { viewport: PHONE }],
+];
+
+for (const [look, options] of LOOKS) {
+  test(`axe finds nothing and nothing overflows, ${look}`, async (t) => {
+    const page = await app.visit(t, "/sign-in", { ...options, reducedMotion: "reduce" });
+    await page.getByLabel("Access token").waitFor();
+    const faults = await audit(page, "/sign-in");
+    await signIn(page, (await app.catalog.token(ANA)).token);
+    for (const { path, ready, act } of VIEWS) {
+      await page.goto(path);
+      await act?.(page);
+      await page.locator(ready).first().waitFor();
+      faults.push(...(await audit(page, `${path} (${ready})`)));
+    }
+    assert.deepEqual(faults, []);
+  });
+}
+
+test("the first load is within its budget", async (t) => {
+  const page = await app.visit(t, "/");
+  await page.getByLabel("Access token").waitFor();
+  const loads = await page.evaluate(() => {
+    const entries = [
+      ...performance.getEntriesByType("navigation"),
+      ...performance.getEntriesByType("resource"),
+    ];
+    return /** @type {PerformanceResourceTiming[]} */ (entries).map(({ name, transferSize }) => ({
+      name,
+      transferSize,
+    }));
+  });
+  assert.ok(loads.some(({ name, transferSize }) => name.endsWith(".wasm") && transferSize > 0));
+  const bytes = loads.reduce((sum, { transferSize }) => sum + transferSize, 0);
+  t.diagnostic(`first load: ${bytes} bytes`);
+  assert.ok(bytes <= FIRST_LOAD_BYTES, `${bytes} bytes`);
+});
