@@ -153,7 +153,9 @@ pub fn Finder(
                     aria-autocomplete="list"
                     aria-controls=list_id
                     aria-expanded=move || expanded().to_string()
-                    aria-activedescendant=move || expanded().then(|| format!("{list_id}-{}", cursor()))
+                    aria-activedescendant=move || {
+                        expanded().then(|| format!("{list_id}-{}", cursor()))
+                    }
                     on:input=move |event| {
                         text.set(event_target_value(&event));
                         active.set(0);

@@ -17,7 +17,11 @@ use crate::{address, session};
 
 #[component]
 pub fn App() -> impl IntoView {
-    view! { <Router><Gate /></Router> }
+    view! {
+        <Router>
+            <Gate />
+        </Router>
+    }
 }
 
 /// Shows the sign-in page at the address that was asked for, so signing in lands there.
@@ -29,16 +33,21 @@ fn Gate() -> impl IntoView {
     let at_sign_in = Memo::new(move |_| pathname.get() == SIGN_IN_PATH);
     let me = Memo::new(|_| session::state().map(|loaded| loaded.map(|session| session.me)));
     // Everything is rebuilt when the user changes, so no answer outlives the user it was for.
-    move || {
-        match me.get() {
+    move || match me.get() {
         None => view! { <Splash /> }.into_any(),
         Some(Err(problem)) => view! {
-            <main class="centered"><Failure problem retry=Callback::new(|()| session::refresh()) /></main>
+            <main class="centered">
+                <Failure problem retry=Callback::new(|()| session::refresh()) />
+            </main>
         }
         .into_any(),
-        Some(Ok(Some(me))) if !at_sign_in.get() => view! { <Shell me><Pages /></Shell> }.into_any(),
+        Some(Ok(Some(me))) if !at_sign_in.get() => view! {
+            <Shell me>
+                <Pages />
+            </Shell>
+        }
+        .into_any(),
         Some(Ok(_)) => view! { <SignInPage /> }.into_any(),
-    }
     }
 }
 

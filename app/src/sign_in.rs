@@ -75,7 +75,9 @@ fn DemoAccounts(accounts: Vec<DemoAccount>, attempt: Callback<SignIn>) -> impl I
                 <button on:click=move |_| attempt.run(SignIn::Demo(user.clone()))>
                     <Avatar name=name.clone() />
                     <span class="grow">
-                        <strong>{name}</strong>" "<span class="badge">{title}</span>
+                        <strong>{name}</strong>
+                        " "
+                        <span class="badge">{title}</span>
                         <span class="about">{about}</span>
                     </span>
                     <Icon glyph=Glyph::ARROW_RIGHT />
@@ -112,7 +114,9 @@ fn TokenForm(attempt: Callback<SignIn>, busy: RwSignal<bool>, primary: bool) -> 
                     on:input=move |event| token.set(event_target_value(&event))
                 />
             </div>
-            <button class="button" class:primary=primary>"Sign in"</button>
+            <button class="button" class:primary=primary>
+                "Sign in"
+            </button>
         </form>
     }
 }

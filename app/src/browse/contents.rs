@@ -53,7 +53,12 @@ pub fn Contents(
                 </thead>
                 <tbody>{rows}</tbody>
             </table>
-            <Pager address=address.get_untracked() shown=page.nodes.len() total=page.total next=page.next.clone() />
+            <Pager
+                address=address.get_untracked()
+                shown=page.nodes.len()
+                total=page.total
+                next=page.next.clone()
+            />
         }
         .into_any()
     };
@@ -65,8 +70,14 @@ pub fn Contents(
 }
 
 fn nothing_here() -> AnyView {
-    view! { <EmptyState glyph=Glyph::FOLDER title="Nothing here" text="There is nothing here, or nothing that has been shared with you." /> }
-        .into_any()
+    view! {
+        <EmptyState
+            glyph=Glyph::FOLDER
+            title="Nothing here"
+            text="There is nothing here, or nothing that has been shared with you."
+        />
+    }
+    .into_any()
 }
 
 fn row(node: BrowseNode, descend: Descend) -> AnyView {
@@ -90,7 +101,15 @@ fn row(node: BrowseNode, descend: Descend) -> AnyView {
             <td>
                 <div class="cell">
                     <Icon glyph />
-                    <a class="row-link truncate" href=href title=node.name.clone() data-stop data-to-top>{node.name.clone()}</a>
+                    <a
+                        class="row-link truncate"
+                        href=href
+                        title=node.name.clone()
+                        data-stop
+                        data-to-top
+                    >
+                        {node.name.clone()}
+                    </a>
                     {system.map(|system| view! { <span class="badge">{system}</span> })}
                 </div>
             </td>

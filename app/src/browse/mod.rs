@@ -67,9 +67,13 @@ fn NodeHeader(id: EntryId, outline: RwSignal<Outline>) -> impl IntoView {
     let open = move || {
         let node = node.get()?;
         let kind = node.details?.kind.replace('_', " ");
-        Some(
-            view! { <a class="button" href=links::entry(&node.id)>"Open "{kind}<Icon glyph=Glyph::ARROW_RIGHT /></a> },
-        )
+        Some(view! {
+            <a class="button" href=links::entry(&node.id)>
+                "Open "
+                {kind}
+                <Icon glyph=Glyph::ARROW_RIGHT />
+            </a>
+        })
     };
     view! {
         <Breadcrumb crumbs />

@@ -159,7 +159,11 @@ pub fn Tree(outline: RwSignal<Outline>, selected: Memo<Option<EntryId>>) -> impl
             aria-activedescendant=move || current.get().map(|key| element_id(&key))
             on:keydown=on_key
         >
-            <For each=move || rows.get() key=identity children=move |row| tree_row(row, state, current, selected) />
+            <For
+                each=move || rows.get()
+                key=identity
+                children=move |row| tree_row(row, state, current, selected)
+            />
         </div>
     }
 }
@@ -217,10 +221,14 @@ fn tree_row(
             aria-selected=move || (id.is_some() && *selected.read() == id).to_string()
             on:click=on_click
         >
-            <span class="twist" on:click=on_twist>{open.map(|_| view! { <Icon glyph=Glyph::CHEVRON /> })}</span>
+            <span class="twist" on:click=on_twist>
+                {open.map(|_| view! { <Icon glyph=Glyph::CHEVRON /> })}
+            </span>
             {glyph.map(|glyph| view! { <Icon glyph /> })}
-            <span class="truncate grow">{label}</span>" "
-            {(style == "bare").then(|| view! { <span class="visually-hidden">"(name only) "</span> })}
+            <span class="truncate grow">{label}</span>
+            " "
+            {(style == "bare")
+                .then(|| view! { <span class="visually-hidden">"(name only) "</span> })}
             <span class="count">{children.map(format::number)}</span>
         </div>
     }

@@ -17,7 +17,11 @@ pub fn Answers(entry: Arc<Entry>) -> impl IntoView {
     let rest = if is_vocabulary(&entry.kind) {
         synonyms(&entry)
     } else {
-        view! { {sensitivity(&entry)}{quality()} }.into_any()
+        view! {
+            {sensitivity(&entry)}
+            {quality()}
+        }
+        .into_any()
     };
     view! { <div class="card answers">{ownership(&entry)}{rest}</div> }
 }
@@ -25,7 +29,10 @@ pub fn Answers(entry: Arc<Entry>) -> impl IntoView {
 fn answer(glyph: Glyph, question: &'static str, value: AnyView, note: AnyView) -> AnyView {
     view! {
         <section aria-label=question>
-            <h2 class="caption"><Icon glyph />{question}</h2>
+            <h2 class="caption">
+                <Icon glyph />
+                {question}
+            </h2>
             <div class="answer">{value}</div>
             <p class="muted">{note}</p>
         </section>
@@ -36,7 +43,11 @@ fn answer(glyph: Glyph, question: &'static str, value: AnyView, note: AnyView) -
 fn ownership(entry: &Entry) -> AnyView {
     let owner = |party: Party| {
         let href = links::filtered(Facet::Owner, &party.principal);
-        view! { <a href=href><Person party /></a> }
+        view! {
+            <a href=href>
+                <Person party />
+            </a>
+        }
     };
     let owners = match entry.owners.is_empty() {
         true => "No owner".into_any(),
@@ -65,8 +76,13 @@ fn sensitivity(entry: &Entry) -> AnyView {
             0 => "Raised by its columns".into_any(),
             count => {
                 let href = links::column(&entry.id, level.as_str(), false);
-                view! { "Raised by "<a class="link" href=href>{format::count(count, "column")}</a> }
-                    .into_any()
+                view! {
+                    "Raised by "
+                    <a class="link" href=href>
+                        {format::count(count, "column")}
+                    </a>
+                }
+                .into_any()
             }
         },
     };
@@ -90,7 +106,11 @@ fn synonyms(entry: &Entry) -> AnyView {
         return ().into_any();
     }
     let chips = entry.synonyms.iter().map(|synonym| {
-        view! { <a class="chip" href=links::search(synonym)><span class="truncate">{synonym.clone()}</span></a> }
+        view! {
+            <a class="chip" href=links::search(synonym)>
+                <span class="truncate">{synonym.clone()}</span>
+            </a>
+        }
     });
     answer(
         Glyph::TERM,

@@ -40,19 +40,35 @@ pub fn Details(entry: Arc<Entry>) -> impl IntoView {
 }
 
 pub fn section(title: impl Into<String>, content: impl IntoAny) -> AnyView {
-    view! { <section><h2 class="caption">{title.into()}</h2>{content.into_any()}</section> }
-        .into_any()
+    view! {
+        <section>
+            <h2 class="caption">{title.into()}</h2>
+            {content.into_any()}
+        </section>
+    }
+    .into_any()
 }
 
 pub fn fact(name: impl Into<String>, value: impl IntoAny) -> AnyView {
-    view! { <div><dt>{name.into()}</dt><dd>{value.into_any()}</dd></div> }.into_any()
+    view! {
+        <div>
+            <dt>{name.into()}</dt>
+            <dd>{value.into_any()}</dd>
+        </div>
+    }
+    .into_any()
 }
 
 fn access(entry: &Entry) -> AnyView {
     let holds = |role| entry.roles.contains(&role);
     let ability = |allowed: bool, text: &'static str| {
         let glyph = if allowed { Glyph::CHECK } else { Glyph::LOCK };
-        view! { <li class:allowed=allowed><Icon glyph />{text}</li> }
+        view! {
+            <li class:allowed=allowed>
+                <Icon glyph />
+                {text}
+            </li>
+        }
     };
     let data = match (holds(Role::Writer), holds(Role::Reader)) {
         (true, _) => ability(true, "Read and write the data"),
@@ -74,7 +90,9 @@ pub fn terms(ids: &[EntryId], known: &[LinkedTerm]) -> Option<AnyView> {
     let term = |term: &LinkedTerm| {
         view! {
             <li>
-                <a class="link" href=links::entry(&term.id)>{term.name.clone()}</a>
+                <a class="link" href=links::entry(&term.id)>
+                    {term.name.clone()}
+                </a>
                 <p class="muted">{term.description.clone()}</p>
             </li>
         }
@@ -87,7 +105,9 @@ pub fn labels(labels: &BTreeMap<String, String>) -> Option<AnyView> {
     let chip = |(key, value): (&String, &String)| {
         view! {
             <a class="chip" href=links::filtered(Facet::Labels, format!("{key}={value}"))>
-                <span class="muted truncate">{key.clone()}</span>" "<span class="truncate">{value.clone()}</span>
+                <span class="muted truncate">{key.clone()}</span>
+                " "
+                <span class="truncate">{value.clone()}</span>
             </a>
         }
     };

@@ -87,7 +87,10 @@ fn EntryView(entry: Arc<Entry>) -> impl IntoView {
                     <h1>{entry.name.clone()}</h1>
                     <span class="badge">{format::sentence(&entry.kind)}</span>
                 </div>
-                <p class="entry-id"><code>{id.clone()}</code><CopyButton text=id label="Copy id" /></p>
+                <p class="entry-id">
+                    <code>{id.clone()}</code>
+                    <CopyButton text=id label="Copy id" />
+                </p>
             </div>
             <Answers entry=entry.clone() />
             <Description text=entry.description.clone() />
@@ -111,6 +114,13 @@ fn Description(text: String) -> impl IntoView {
             </button>
         }
     });
-    view! { <div class="description"><p class="prose" class:folded=folded>{text}</p>{toggle}</div> }
-        .into_any()
+    view! {
+        <div class="description">
+            <p class="prose" class:folded=folded>
+                {text}
+            </p>
+            {toggle}
+        </div>
+    }
+    .into_any()
 }

@@ -33,7 +33,15 @@ fn Side(id: EntryId, direction: Direction) -> impl IntoView {
             false => view! { <ul class="hits">{rows}</ul> }.into_any(),
         }
     });
-    view! { <section aria-label=title><h2 class="caption"><Icon glyph />{title}</h2>{list}</section> }
+    view! {
+        <section aria-label=title>
+            <h2 class="caption">
+                <Icon glyph />
+                {title}
+            </h2>
+            {list}
+        </section>
+    }
 }
 
 fn row(node: LineageNode) -> AnyView {
@@ -41,10 +49,16 @@ fn row(node: LineageNode) -> AnyView {
         <li class="hit">
             <KindIcon kind=node.kind />
             <div class="hit-main">
-                <a class="row-link" href=links::entry(&node.id) data-stop>{node.name}</a>
-                <p class="hit-place"><span class="truncate">{format::place(&node.id)}</span></p>
+                <a class="row-link" href=links::entry(&node.id) data-stop>
+                    {node.name}
+                </a>
+                <p class="hit-place">
+                    <span class="truncate">{format::place(&node.id)}</span>
+                </p>
             </div>
-            <div class="hit-facts"><ClassificationBadge level=node.classification /></div>
+            <div class="hit-facts">
+                <ClassificationBadge level=node.classification />
+            </div>
         </li>
     }
     .into_any()

@@ -62,9 +62,18 @@ pub fn Tabs(entry: Arc<Entry>) -> impl IntoView {
         let href = Address::new(links::entry(&entry.id))
             .and("tab", if position == 0 { "" } else { key })
             .href();
-        let count = (tab == Tab::Contents)
-            .then(|| view! { " "<span class="count">{format::number(entry.children)}</span> });
-        view! { <a href=href aria-current=move || (open.get() == Some(tab)).then_some("true")>{title}{count}</a> }
+        let count = (tab == Tab::Contents).then(|| {
+            view! {
+                " "
+                <span class="count">{format::number(entry.children)}</span>
+            }
+        });
+        view! {
+            <a href=href aria-current=move || (open.get() == Some(tab)).then_some("true")>
+                {title}
+                {count}
+            </a>
+        }
     };
     let tab_links = tabs.into_iter().enumerate().map(tab_link).collect_view();
     let panel = move || {
@@ -76,7 +85,14 @@ pub fn Tabs(entry: Arc<Entry>) -> impl IntoView {
             Tab::Lineage => view! { <Neighbours id /> }.into_any(),
         })
     };
-    view! { <div class="entry-tabs"><nav class="tabs" aria-label="Sections of this entry">{tab_links}</nav>{panel}</div> }
+    view! {
+        <div class="entry-tabs">
+            <nav class="tabs" aria-label="Sections of this entry">
+                {tab_links}
+            </nav>
+            {panel}
+        </div>
+    }
 }
 
 #[component]
@@ -94,17 +110,30 @@ fn LinkedData(term: EntryId, address: Memo<Address>) -> impl IntoView {
     linked.view(move |page| {
         if page.hits.is_empty() {
             return view! {
-                <EmptyState glyph=Glyph::TERM title="No linked data" text="No table or column that you can see is linked to this term." />
+                <EmptyState
+                    glyph=Glyph::TERM
+                    title="No linked data"
+                    text="No table or column that you can see is linked to this term."
+                />
             }
             .into_any();
         }
         view! {
             <div class="toolbar">
                 <p class="total grow">{format::count(page.total, "result")}</p>
-                <a class="link" href=in_search.clone()>"Refine in search"</a>
+                <a class="link" href=in_search.clone()>
+                    "Refine in search"
+                </a>
             </div>
-            <div on:keydown=keyboard::step_focus><HitList hits=page.hits.clone() highlight=Vec::new() /></div>
-            <Pager address=address.get_untracked() shown=page.hits.len() total=page.total next=page.next.clone() />
+            <div on:keydown=keyboard::step_focus>
+                <HitList hits=page.hits.clone() highlight=Vec::new() />
+            </div>
+            <Pager
+                address=address.get_untracked()
+                shown=page.hits.len()
+                total=page.total
+                next=page.next.clone()
+            />
         }
         .into_any()
     })

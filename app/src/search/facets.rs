@@ -86,7 +86,9 @@ fn FacetGroup(facet: Facet, query: Query, found: Remote<SearchPage>) -> impl Int
                     prop:checked=move || is_ticked(&filter.read_value().value)
                     on:change=move |_| query.toggle(&filter.get_value())
                 />
-                <span class="truncate grow">{label.clone()}</span>" "<span class="count">{count}</span>
+                <span class="truncate grow">{label.clone()}</span>
+                " "
+                <span class="count">{count}</span>
             </label>
         }
     };
@@ -119,14 +121,19 @@ pub fn ActiveFilters(query: Query, found: Remote<SearchPage>) -> impl IntoView {
                 aria-label=format!("Remove filter {title} {label}")
                 on:click=move |_| query.toggle(&filter)
             >
-                <span class="muted">{title}</span>" "<span class="truncate">{label.clone()}</span><Icon glyph=Glyph::CLOSE />
+                <span class="muted">{title}</span>
+                " "
+                <span class="truncate">{label.clone()}</span>
+                <Icon glyph=Glyph::CLOSE />
             </button>
         }
     };
     view! {
         <div class="chips active-filters" hidden=move || query.request.read().filter.is_empty()>
             {move || query.request.get().filter.into_iter().map(chip).collect_view()}
-            <button class="button quiet" on:click=move |_| query.filter_by(Vec::new())>"Clear"</button>
+            <button class="button quiet" on:click=move |_| query.filter_by(Vec::new())>
+                "Clear"
+            </button>
         </div>
     }
 }

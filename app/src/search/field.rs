@@ -56,7 +56,8 @@ pub fn SearchField(query: Query) -> impl IntoView {
                     on:blur=move |_| _ = written.try_set_value(None)
                 />
                 <button type="button" class="button quiet" on:click=move |_| help.set(true)>
-                    <Icon glyph=Glyph::HELP />"Syntax"
+                    <Icon glyph=Glyph::HELP />
+                    "Syntax"
                 </button>
             </div>
         </form>

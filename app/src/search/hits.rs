@@ -14,7 +14,11 @@ const MATCHES_SHOWN: usize = 3;
 #[component]
 pub fn HitList(hits: Vec<Hit>, highlight: Vec<String>) -> impl IntoView {
     let rows = hits.into_iter().map(|hit| row(hit, &highlight));
-    view! { <ol class="hits" aria-label="Results">{rows.collect_view()}</ol> }
+    view! {
+        <ol class="hits" aria-label="Results">
+            {rows.collect_view()}
+        </ol>
+    }
 }
 
 fn row(hit: Hit, words: &[String]) -> AnyView {
@@ -38,7 +42,9 @@ fn row(hit: Hit, words: &[String]) -> AnyView {
         <li class="hit">
             <KindIcon kind=hit.kind />
             <div class="hit-main">
-                <a class="row-link" href=links::entry(&hit.id) data-stop>{highlighted(&hit.name, words)}</a>
+                <a class="row-link" href=links::entry(&hit.id) data-stop>
+                    {highlighted(&hit.name, words)}
+                </a>
                 <p class="hit-place">
                     <span class="truncate">{format::place(&hit.id)}</span>
                     <span>{shape}</span>
@@ -47,7 +53,9 @@ fn row(hit: Hit, words: &[String]) -> AnyView {
                 {description}
                 {(!reasons.is_empty()).then(|| view! { <p class="chips">{reasons}</p> })}
             </div>
-            <div class="hit-facts">{level.map(|level| view! { <ClassificationBadge level /> })}{owner}</div>
+            <div class="hit-facts">
+                {level.map(|level| view! { <ClassificationBadge level /> })}{owner}
+            </div>
         </li>
     }
     .into_any()
@@ -67,13 +75,20 @@ fn reason(id: &EntryId, matched: &Match, words: &[String]) -> Option<AnyView> {
     };
     let name = matched.name.as_deref();
     let content = view! {
-        <Icon glyph /><span class="muted">{label}</span>" "
+        <Icon glyph />
+        <span class="muted">{label}</span>
+        " "
         {name.map(|name| view! { <span class="truncate">{highlighted(name, words)}</span> })}
     };
     Some(match (matched.place, name) {
         (place @ (Place::Column | Place::ColumnDescription), Some(path)) => {
             let href = links::column(id, path, place == Place::ColumnDescription);
-            view! { <a class="chip" href=href>{content}</a> }.into_any()
+            view! {
+                <a class="chip" href=href>
+                    {content}
+                </a>
+            }
+            .into_any()
         }
         _ => view! { <span class="chip">{content}</span> }.into_any(),
     })

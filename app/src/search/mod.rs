@@ -44,18 +44,22 @@ pub fn SearchPage() -> impl IntoView {
     // Half-typed syntax is an error for a moment; the last results stay put beneath it.
     let failure =
         Memo::new(move |_| found.problem.get().filter(|problem| problem.position.is_none()));
-    let results = move || {
-        match (failure.get(), found.value.get()) {
+    let results = move || match (failure.get(), found.value.get()) {
         (Some(problem), _) if problem.status == 400 => view! {
-            <EmptyState glyph=Glyph::ALERT title="This search cannot be run" text=format::capitalized(&problem.detail)>
-                <a class="button" href=links::SEARCH>"Start again"</a>
+            <EmptyState
+                glyph=Glyph::ALERT
+                title="This search cannot be run"
+                text=format::capitalized(&problem.detail)
+            >
+                <a class="button" href=links::SEARCH>
+                    "Start again"
+                </a>
             </EmptyState>
         }
         .into_any(),
         (Some(problem), _) => view! { <Failure problem retry=found.retry() /> }.into_any(),
         (None, Some(page)) => untrack(|| results(&page, query)),
         (None, None) => (move || found.problem.read().is_none().then(Skeleton)).into_any(),
-    }
     };
     let syntax = move || {
         let problem = found.problem.get().filter(|problem| problem.position.is_some())?;
@@ -65,25 +69,35 @@ pub fn SearchPage() -> impl IntoView {
         <div class="page search" on:keydown=keyboard::step_focus>
             <h1 class="visually-hidden">"Search"</h1>
             <SearchField query />
-            <div class="results" on:click=move |event| resume::remember(&event, query) aria-busy=move || found.is_behind().to_string()>
+            <div
+                class="results"
+                on:click=move |event| resume::remember(&event, query)
+                aria-busy=move || found.is_behind().to_string()
+            >
                 {syntax}
                 <div class="toolbar">
                     <p class="total grow" role="status">
                         {move || total().filter(|_| found.problem.read().is_none())}
                     </p>
                     <button class="button open-filters" on:click=move |_| sheet.set(true)>
-                        <Icon glyph=Glyph::FILTER />"Filters"
+                        <Icon glyph=Glyph::FILTER />
+                        "Filters"
                     </button>
                     <SortPicker query />
                 </div>
                 <ActiveFilters query found />
                 {results}
             </div>
-            <aside class="search-facets" aria-label="Filters"><Facets query found /></aside>
+            <aside class="search-facets" aria-label="Filters">
+                <Facets query found />
+            </aside>
             <Dialog open=sheet label="Filters" shape="sheet">
                 <DialogHeader title="Filters" open=sheet />
                 <Facets query found />
-                <button class="button primary" on:click=move |_| sheet.set(false)>"Show "{total}</button>
+                <button class="button primary" on:click=move |_| sheet.set(false)>
+                    "Show "
+                    {total}
+                </button>
             </Dialog>
         </div>
     }
@@ -95,12 +109,21 @@ fn results(page: &Page, query: Query) -> AnyView {
     }
     resume::restore(query);
     let correction = |Correction { typed, read_as }| {
-        view! { <p class="correction">"Nothing matches “"{typed}"”, so it was read as "<strong>{read_as}</strong>"."</p> }
+        view! {
+            <p class="correction">
+                "Nothing matches “"{typed}"”, so it was read as "<strong>{read_as}</strong>"."
+            </p>
+        }
     };
     view! {
         {page.corrections.iter().cloned().map(correction).collect_view()}
         <HitList hits=page.hits.clone() highlight=page.highlight.clone() />
-        <Pager address=query.address.get() shown=page.hits.len() total=page.total next=page.next.clone() />
+        <Pager
+            address=query.address.get()
+            shown=page.hits.len()
+            total=page.total
+            next=page.next.clone()
+        />
     }
     .into_any()
 }
@@ -108,13 +131,19 @@ fn results(page: &Page, query: Query) -> AnyView {
 #[component]
 fn SortPicker(query: Query) -> impl IntoView {
     let option = move |(sort, label): (Sort, &'static str)| {
-        view! { <option value=sort.as_str() prop:selected=move || query.request.read().sort == sort>{label}</option> }
+        view! {
+            <option value=sort.as_str() prop:selected=move || query.request.read().sort == sort>
+                {label}
+            </option>
+        }
     };
     let on_change =
         move |event| query.sort_by(event_target_value(&event).parse().unwrap_or_default());
     view! {
         <span class="select">
-            <select class="button" aria-label="Sort by" on:change=on_change>{SORTS.map(option)}</select>
+            <select class="button" aria-label="Sort by" on:change=on_change>
+                {SORTS.map(option)}
+            </select>
             <Icon glyph=Glyph::CHEVRON />
         </span>
     }
@@ -125,8 +154,14 @@ fn NoResults(query: Query) -> impl IntoView {
     let request = query.request.get_untracked();
     if !request.filter.is_empty() {
         return view! {
-            <EmptyState glyph=Glyph::FILTER title="No results with these filters" text="Remove a filter to widen the search.">
-                <button class="button" on:click=move |_| query.filter_by(Vec::new())>"Remove all filters"</button>
+            <EmptyState
+                glyph=Glyph::FILTER
+                title="No results with these filters"
+                text="Remove a filter to widen the search."
+            >
+                <button class="button" on:click=move |_| query.filter_by(Vec::new())>
+                    "Remove all filters"
+                </button>
             </EmptyState>
         }
         .into_any();
@@ -143,7 +178,9 @@ fn NoResults(query: Query) -> impl IntoView {
     };
     view! {
         <EmptyState glyph=Glyph::SEARCH title text>
-            <a class="button" href=links::BROWSE>"Browse the catalog"</a>
+            <a class="button" href=links::BROWSE>
+                "Browse the catalog"
+            </a>
         </EmptyState>
     }
     .into_any()

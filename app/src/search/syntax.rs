@@ -30,10 +30,21 @@ const CONTEXT: usize = 40;
 #[component]
 pub fn SyntaxHelp() -> impl IntoView {
     let example = |(query, meaning): (&'static str, &'static str)| {
-        view! { <div><dt><a class="link" href=links::search(query)><code>{query}</code></a></dt><dd>{meaning}</dd></div> }
+        view! {
+            <div>
+                <dt>
+                    <a class="link" href=links::search(query)>
+                        <code>{query}</code>
+                    </a>
+                </dt>
+                <dd>{meaning}</dd>
+            </div>
+        }
     };
     view! {
-        <p class="muted">"Plain words are enough: names match in any case, in part, and with a typo. To be exact:"</p>
+        <p class="muted">
+            "Plain words are enough: names match in any case, in part, and with a typo. To be exact:"
+        </p>
         <dl class="syntax">{EXAMPLES.map(example)}</dl>
     }
 }
@@ -44,7 +55,10 @@ pub fn SyntaxProblem(problem: Problem, text: String) -> impl IntoView {
     let (before, fault, after) = around(&text, position);
     view! {
         <Notice>
-            <p>{with_code(&format::capitalized(&problem.detail))}<span class="muted">{format!(" (character {position})")}</span></p>
+            <p>
+                {with_code(&format::capitalized(&problem.detail))}
+                <span class="muted">{format!(" (character {position})")}</span>
+            </p>
             <pre class="fault">{before}<mark>{fault.to_string()}</mark>{after}</pre>
         </Notice>
     }

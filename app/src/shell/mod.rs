@@ -41,8 +41,13 @@ pub fn Shell(me: Me, children: Children) -> impl IntoView {
     let link = move |label: String, href: String, glyph| {
         let path = href.clone();
         view! {
-            <a class="nav-link" href=href aria-current=move || (pathname.get() == path).then_some("page")>
-                <Icon glyph /><span class="truncate">{label}</span>
+            <a
+                class="nav-link"
+                href=href
+                aria-current=move || (pathname.get() == path).then_some("page")
+            >
+                <Icon glyph />
+                <span class="truncate">{label}</span>
             </a>
         }
     };
@@ -51,27 +56,45 @@ pub fn Shell(me: Me, children: Children) -> impl IntoView {
         let visit = |Visit { id, name, kind }| link(name, links::entry(&id), Glyph::of_kind(&kind));
         let visits: Vec<_> = recent.visits().into_iter().map(visit).collect();
         (!visits.is_empty()).then(|| {
-            view! { <nav class="recent" aria-label="Recently viewed"><p>"Recently viewed"</p>{visits}</nav> }
+            view! {
+                <nav class="recent" aria-label="Recently viewed">
+                    <p>"Recently viewed"</p>
+                    {visits}
+                </nav>
+            }
         })
     };
     let is_apple = window().navigator().user_agent().is_ok_and(|agent| agent.contains("Mac"));
     view! {
         <div class="shell" on:click=address::follow_link>
             <header class="sidebar">
-                <button class="button skip" on:click=|_| _ = keyboard::focus("main")>"Skip to content"</button>
-                <a class="brand" href=links::HOME aria-label="Cairn"><Logo /></a>
-                <button class="button quick-open" aria-keyshortcuts="Control+K Meta+K" on:click=move |_| quick_open.set(true)>
+                <button class="button skip" on:click=|_| _ = keyboard::focus("main")>
+                    "Skip to content"
+                </button>
+                <a class="brand" href=links::HOME aria-label="Cairn">
+                    <Logo />
+                </a>
+                <button
+                    class="button quick-open"
+                    aria-keyshortcuts="Control+K Meta+K"
+                    on:click=move |_| quick_open.set(true)
+                >
                     <Icon glyph=Glyph::JOB />
                     <span class="grow">"Quick open"</span>
                     <kbd aria-hidden="true">{if is_apple { "⌘K" } else { "Ctrl K" }}</kbd>
                 </button>
-                <nav class="sections" aria-label="Main">{sections}</nav>
+                <nav class="sections" aria-label="Main">
+                    {sections}
+                </nav>
                 {visits}
                 <UserMenu me />
             </header>
             <main tabindex="-1">{children()}</main>
             <Dialog open=quick_open label="Quick open" shape="palette">
-                <Finder purpose=Purpose::Open on_choice=Callback::new(move |()| quick_open.set(false)) />
+                <Finder
+                    purpose=Purpose::Open
+                    on_choice=Callback::new(move |()| quick_open.set(false))
+                />
             </Dialog>
         </div>
     }

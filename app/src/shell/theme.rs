@@ -30,9 +30,14 @@ pub fn ThemePicker() -> impl IntoView {
         view! {
             <label>
                 <input type="radio" name="theme" checked=checked on:change=move |_| apply(theme) />
-                <Icon glyph />{label}
+                <Icon glyph />
+                {label}
             </label>
         }
     });
-    view! { <div class="segmented" role="radiogroup" aria-label="Theme">{choices}</div> }
+    view! {
+        <div class="segmented" role="radiogroup" aria-label="Theme">
+            {choices}
+        </div>
+    }
 }

@@ -21,20 +21,31 @@ pub fn UserMenu(me: Me) -> impl IntoView {
     let close = move |_| _ = menu.get().map(|menu| menu.hide_popover());
     let owned = links::owned_by(&me);
     view! {
-        <button class="user-button" popovertarget="user-menu" aria-label=format!("Account: {}", me.name)>
+        <button
+            class="user-button"
+            popovertarget="user-menu"
+            aria-label=format!("Account: {}", me.name)
+        >
             <Avatar name=me.name.clone() />
             <span class="truncate grow">{me.name.clone()}</span>
             <Icon glyph=Glyph::CHEVRON />
         </button>
         <div id="user-menu" class="menu" popover="auto" node_ref=menu>
             <div class="menu-identity">
-                <strong>{me.name}</strong>" "
+                <strong>{me.name}</strong>
+                " "
                 {me.admin.then(|| view! { <span class="badge">"Admin"</span> })}
                 <p class="muted">{me.id}</p>
             </div>
             <ThemePicker />
-            <a class="nav-link" href=owned on:click=close><Icon glyph=Glyph::USER />"Owned by me"</a>
-            <button class="nav-link" on:click=sign_out><Icon glyph=Glyph::SIGN_OUT />"Sign out"</button>
+            <a class="nav-link" href=owned on:click=close>
+                <Icon glyph=Glyph::USER />
+                "Owned by me"
+            </a>
+            <button class="nav-link" on:click=sign_out>
+                <Icon glyph=Glyph::SIGN_OUT />
+                "Sign out"
+            </button>
             {move || failure.get().map(|text| view! { <Notice>{text}</Notice> })}
         </div>
     }

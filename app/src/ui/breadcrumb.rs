@@ -9,8 +9,20 @@ pub struct Crumb {
 #[component]
 pub fn Breadcrumb(crumbs: Vec<Crumb>) -> impl IntoView {
     let crumb = |Crumb { name, href }| match href {
-        Some(href) => view! { <li><a class="truncate" href=href>{name}</a></li> }.into_any(),
-        None => view! { <li><span class="truncate">{name}</span></li> }.into_any(),
+        Some(href) => view! {
+            <li>
+                <a class="truncate" href=href>
+                    {name}
+                </a>
+            </li>
+        }
+        .into_any(),
+        None => view! {
+            <li>
+                <span class="truncate">{name}</span>
+            </li>
+        }
+        .into_any(),
     };
     view! {
         <nav class="breadcrumb" aria-label="Breadcrumb">

@@ -79,10 +79,19 @@ impl Glyph {
 /// Decoration: the words beside an icon carry its meaning.
 #[component]
 pub fn Icon(glyph: Glyph) -> impl IntoView {
-    view! { <svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=glyph.0 /></svg> }
+    view! {
+        <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+            <path d=glyph.0 />
+        </svg>
+    }
 }
 
 #[component]
 pub fn Logo() -> impl IntoView {
-    view! { <span class="logo"><img src="/favicon.svg" alt="" /><span>"Cairn"</span></span> }
+    view! {
+        <span class="logo">
+            <img src="/favicon.svg" alt="" />
+            <span>"Cairn"</span>
+        </span>
+    }
 }

@@ -30,14 +30,30 @@ pub fn Pager(address: Address, shown: usize, total: usize, next: Option<String>)
     });
     let next = next.map(|cursor| address.set("cursor", cursor).set("skip", skipped + shown).href());
     let back = back.map(|(href, label)| {
-        view! { <a class="button" href=href data-to-top><Icon glyph=Glyph::ARROW_LEFT />{label}</a> }
+        view! {
+            <a class="button" href=href data-to-top>
+                <Icon glyph=Glyph::ARROW_LEFT />
+                {label}
+            </a>
+        }
     });
     let next = next.map(|href| {
         PREVIOUS.with_borrow_mut(|previous| previous.insert(href.clone(), here));
-        view! { <a class="button" href=href data-to-top>"Next"<Icon glyph=Glyph::ARROW_RIGHT /></a> }
+        view! {
+            <a class="button" href=href data-to-top>
+                "Next"
+                <Icon glyph=Glyph::ARROW_RIGHT />
+            </a>
+        }
     });
     let range = format!("{}–{} of {}", number(skipped + 1), number(skipped + shown), number(total));
     (back.is_some() || next.is_some()).then(|| {
-        view! { <nav class="pager" aria-label="Pages"><span>{range}</span>{back}{next}</nav> }
+        view! {
+            <nav class="pager" aria-label="Pages">
+                <span>{range}</span>
+                {back}
+                {next}
+            </nav>
+        }
     })
 }

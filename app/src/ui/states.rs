@@ -9,7 +9,11 @@ use crate::{format, links};
 /// The same picture as `index.html` shows before the app has started.
 #[component]
 pub fn Splash() -> impl IntoView {
-    view! { <div class="centered splash"><Logo /></div> }
+    view! {
+        <div class="centered splash">
+            <Logo />
+        </div>
+    }
 }
 
 #[component]
@@ -31,7 +35,9 @@ pub fn EmptyState(
 ) -> impl IntoView {
     view! {
         <div class="empty">
-            <span class="empty-icon"><Icon glyph /></span>
+            <span class="empty-icon">
+                <Icon glyph />
+            </span>
             <h2>{title}</h2>
             <p>{text}</p>
             {children.map(|children| view! { <div class="empty-actions">{children()}</div> })}
@@ -43,8 +49,14 @@ pub fn EmptyState(
 pub fn Failure(problem: Problem, retry: Callback<()>) -> impl IntoView {
     view! {
         <div role="alert">
-            <EmptyState glyph=Glyph::ALERT title="This did not load" text=format::capitalized(&problem.detail)>
-                <button class="button" on:click=move |_| retry.run(())>"Try again"</button>
+            <EmptyState
+                glyph=Glyph::ALERT
+                title="This did not load"
+                text=format::capitalized(&problem.detail)
+            >
+                <button class="button" on:click=move |_| retry.run(())>
+                    "Try again"
+                </button>
             </EmptyState>
         </div>
     }
@@ -62,8 +74,12 @@ pub fn NotFound() -> impl IntoView {
                 title="Nothing at this address"
                 text="It does not exist, or it has not been shared with you. If someone sent you the link, ask them for access."
             >
-                <a class="button primary" href=links::SEARCH>"Search the catalog"</a>
-                <a class="button" href=links::BROWSE>"Browse"</a>
+                <a class="button primary" href=links::SEARCH>
+                    "Search the catalog"
+                </a>
+                <a class="button" href=links::BROWSE>
+                    "Browse"
+                </a>
             </EmptyState>
         </div>
     }
@@ -72,5 +88,10 @@ pub fn NotFound() -> impl IntoView {
 /// A message about something that went wrong, in the flow of a page.
 #[component]
 pub fn Notice(children: Children) -> impl IntoView {
-    view! { <div class="notice" role="alert"><Icon glyph=Glyph::ALERT /><div>{children()}</div></div> }
+    view! {
+        <div class="notice" role="alert">
+            <Icon glyph=Glyph::ALERT />
+            <div>{children()}</div>
+        </div>
+    }
 }

@@ -134,8 +134,17 @@ pub fn Grid(state: State, inspected: Memo<Option<usize>>) -> impl IntoView {
                 <span role="columnheader">"Type"</span>
                 <span role="columnheader">"Description"</span>
             </div>
-            <div node_ref=body class="schema-body" role="rowgroup" style:height=move || pixels(lines())>
-                <For each=drawn key=|place| *place children=move |(line, at)| row(state, line, at, current, inspected) />
+            <div
+                node_ref=body
+                class="schema-body"
+                role="rowgroup"
+                style:height=move || pixels(lines())
+            >
+                <For
+                    each=drawn
+                    key=|place| *place
+                    children=move |(line, at)| row(state, line, at, current, inspected)
+                />
             </div>
         </div>
     }
@@ -178,12 +187,19 @@ fn row(
             role="row"
             aria-rowindex=line + 2
             {..custom_attribute("aria-level", field.depth + 1)}
-            aria-expanded=move || is_record.then(|| (!state.folded.read().contains(&at)).to_string())
+            aria-expanded=move || {
+                is_record.then(|| (!state.folded.read().contains(&at)).to_string())
+            }
             aria-selected=move || (inspected.get() == Some(at)).to_string()
-            on:click=move |_| state.inspect(at)
+            on:click=move |_| {
+                state.inspect(at);
+                keyboard::reveal(element_id(at));
+            }
         >
             <span role="gridcell" class="cell column-name">
-                <span class="twist" on:click=on_twist>{is_record.then(|| view! { <Icon glyph=Glyph::CHEVRON /> })}</span>
+                <span class="twist" on:click=on_twist>
+                    {is_record.then(|| view! { <Icon glyph=Glyph::CHEVRON /> })}
+                </span>
                 <code class="truncate">{name}</code>
             </span>
             <span role="gridcell" class="cell column-type">
@@ -192,10 +208,25 @@ fn row(
             </span>
             <span role="gridcell" class="cell column-about">
                 <span class="truncate grow">{description}</span>
-                {term.map(|name| view! { <span class="chip"><Icon glyph=Glyph::TERM /><span class="truncate">{name}</span></span> })}
-                {column.policy_tag.clone().map(|tag| view! {
-                    <span class="policy" role="img" aria-label="Has a policy tag" title=tag><Icon glyph=Glyph::LOCK /></span>
-                })}
+                {term
+                    .map(|name| {
+                        view! {
+                            <span class="chip">
+                                <Icon glyph=Glyph::TERM />
+                                <span class="truncate">{name}</span>
+                            </span>
+                        }
+                    })}
+                {column
+                    .policy_tag
+                    .clone()
+                    .map(|tag| {
+                        view! {
+                            <span class="policy" role="img" aria-label="Has a policy tag" title=tag>
+                                <Icon glyph=Glyph::LOCK />
+                            </span>
+                        }
+                    })}
                 {level.map(|level| view! { <ClassificationBadge level /> })}
             </span>
         </div>

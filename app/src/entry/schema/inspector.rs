@@ -40,17 +40,32 @@ pub fn inspector(state: State, at: usize) -> Option<AnyView> {
             class="inspector"
             aria-label="Column details"
             tabindex="0"
-            on:keydown=move |event| if event.key() == "Escape" { close() }
+            on:keydown=move |event| {
+                if event.key() == "Escape" {
+                    close()
+                }
+            }
         >
             <div class="title-row">
-                <h2><code>{path.clone()}</code></h2>
-                <span class="grow"><CopyButton text=path label="Copy column name" /></span>
-                <button class="icon-button" aria-label="Close column details" on:click=move |_| close()>
+                <h2>
+                    <code>{path.clone()}</code>
+                </h2>
+                <span class="grow">
+                    <CopyButton text=path label="Copy column name" />
+                </span>
+                <button
+                    class="icon-button"
+                    aria-label="Close column details"
+                    on:click=move |_| close()
+                >
                     <Icon glyph=Glyph::CLOSE />
                 </button>
             </div>
             {description}
-            <div class="inspector-facts"><dl class="facts">{facts}</dl>{notes}</div>
+            <div class="inspector-facts">
+                <dl class="facts">{facts}</dl>
+                {notes}
+            </div>
         </section>
     };
     Some(view.into_any())

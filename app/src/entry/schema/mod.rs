@@ -58,8 +58,14 @@ impl State {
 #[component]
 pub fn Schema(entry: Arc<Entry>, address: Memo<Address>) -> impl IntoView {
     if entry.columns.is_empty() {
-        return view! { <EmptyState glyph=Glyph::COLUMN title="No schema yet" text="No source has reported its columns." /> }
-            .into_any();
+        return view! {
+            <EmptyState
+                glyph=Glyph::COLUMN
+                title="No schema yet"
+                text="No source has reported its columns."
+            />
+        }
+        .into_any();
     }
     let draft = |key| {
         Draft::new(address, key, move |text| {
@@ -108,16 +114,20 @@ pub fn Schema(entry: Arc<Entry>, address: Memo<Address>) -> impl IntoView {
     };
     let is_empty = Memo::new(move |_| shown.read().rows.is_empty());
     let inspected = Memo::new(move |_| state.inspected_field());
-    let body = move || {
-        match is_empty.get() {
+    let body = move || match is_empty.get() {
         false => view! { <Grid state inspected /> }.into_any(),
         true => view! {
-            <EmptyState glyph=Glyph::FILTER title="No column matches" text="The filter looks at names, types, descriptions, terms and classifications.">
-                <button class="button" on:click=move |_| filter.edit(String::new())>"Clear the filter"</button>
+            <EmptyState
+                glyph=Glyph::FILTER
+                title="No column matches"
+                text="The filter looks at names, types, descriptions, terms and classifications."
+            >
+                <button class="button" on:click=move |_| filter.edit(String::new())>
+                    "Clear the filter"
+                </button>
             </EmptyState>
         }
         .into_any(),
-    }
     };
     view! {
         <div class="toolbar" id="schema-filter">
@@ -133,12 +143,17 @@ pub fn Schema(entry: Arc<Entry>, address: Memo<Address>) -> impl IntoView {
                     on:input=move |event| filter.edit(event_target_value(&event))
                 />
             </div>
-            <p class="muted grow" role="status">{summary}</p>
-            {is_nested.then(|| view! {
-                <button class="button quiet" on:click=fold_all>
-                    {move || if is_unfolded() { "Collapse all" } else { "Expand all" }}
-                </button>
-            })}
+            <p class="muted grow" role="status">
+                {summary}
+            </p>
+            {is_nested
+                .then(|| {
+                    view! {
+                        <button class="button quiet" on:click=fold_all>
+                            {move || if is_unfolded() { "Collapse all" } else { "Expand all" }}
+                        </button>
+                    }
+                })}
         </div>
         {body}
         {move || inspector(state, inspected.get()?)}
