@@ -1,0 +1,36 @@
+//! Tests that know Cairn only by its HTTP API and its commands. `cargo xtask test` runs them.
+
+#![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+
+/// Makes the tests `NAME::native` and `NAME::edge` of each function that takes a `Host`.
+macro_rules! on_both_hosts {
+    ($($test:ident),+ $(,)?) => {$(
+        mod $test {
+            #[test]
+            fn native() {
+                super::$test(crate::harness::Host::Native);
+            }
+
+            #[test]
+            fn edge() {
+                super::$test(crate::harness::Host::Edge);
+            }
+        }
+    )+};
+}
+
+mod access;
+mod bad_input;
+mod command_line;
+mod credentials;
+mod durability;
+mod harness;
+mod limits;
+mod names;
+mod openapi;
+mod paging;
+mod predicates;
+mod real_tables;
+mod records;
+mod twin;
+mod user_cases;

@@ -1,0 +1,164 @@
+//! Every way of reading the catalog. Requests name hidden things as freely as visible ones.
+
+use super::edits::{is_table, is_term};
+use super::model::{ASPECT_TYPES, GROUPS, Model, USERS};
+use super::random::Random;
+use crate::harness::*;
+
+pub struct Read {
+    pub name: &'static str,
+    /// Text that only an answer with something in it holds.
+    pub substance: &'static str,
+    pub paths: fn(&mut Random, &Model) -> Vec<String>,
+}
+
+const HIT: &str = r#""score":"#;
+
+pub const READS: [Read; 11] = [
+    Read { name: "search by words", substance: HIT, paths: |r, m| searches(r, m, 40, words) },
+    Read { name: "search with typos", substance: r#""read_as":"#, paths: typos },
+    Read {
+        name: "search by predicate",
+        substance: HIT,
+        paths: |r, m| searches(r, m, 50, predicate),
+    },
+    Read {
+        name: "search with operators",
+        substance: HIT,
+        paths: |r, m| searches(r, m, 20, compound),
+    },
+    Read { name: "facets, sorts and pages", substance: r#""next":""#, paths: listings },
+    Read { name: "suggestions", substance: HIT, paths: suggestions },
+    Read { name: "browse", substance: r#""details":"#, paths: browse },
+    Read { name: "entries", substance: r#""columns":[{"#, paths: entries },
+    Read { name: "lineage", substance: r#""from":"#, paths: lineage_walks },
+    Read { name: "check", substance: r#""allowed":true"#, paths: checks },
+    Read { name: "export", substance: r#""columns":"#, paths: |_, _| vec!["export".to_owned()] },
+];
+
+type Query = fn(&mut Random, &Model) -> String;
+
+fn searches(random: &mut Random, model: &Model, count: usize, query: Query) -> Vec<String> {
+    (0..count).map(|_| search_path(&query(random, model))).collect()
+}
+
+/// Retired entries too.
+fn any_id(random: &mut Random, model: &Model, wanted: fn(&str) -> bool) -> String {
+    random.pick(&Vec::from_iter(model.entries.keys().filter(|id| wanted(id)))).clone()
+}
+
+fn any_principal(random: &mut Random) -> String {
+    let (user, group) = (random.pick(&USERS), random.pick(&GROUPS));
+    random.pick(&[format!("user:{user}"), format!("group:{group}")])
+}
+
+fn words(random: &mut Random, model: &Model) -> String {
+    match random.below(8) {
+        0 => any_id(random, model, |_| true),
+        1 => any_id(random, model, is_table).rsplit('.').next().unwrap().to_owned(),
+        2 => format!("\"{}\"", random.words(2, " ")),
+        3 => format!("\"{}\"", random.words(2, "_")),
+        4 => random.part_of_a_word(),
+        _ => random.words(2, " "),
+    }
+}
+
+fn typos(random: &mut Random, model: &Model) -> Vec<String> {
+    searches(random, model, 30, |random, _| random.misspelt_word())
+}
+
+fn predicate(random: &mut Random, model: &Model) -> String {
+    let (word, part, aspect) = (random.word(), random.part_of_a_word(), random.pick(&ASPECT_TYPES));
+    let choices = [
+        format!("name:{part}"),
+        format!("displayname:{part}"),
+        format!("column:{part}"),
+        format!("column:({word}|{part})"),
+        format!("description:{word}"),
+        format!("parent:{part}"),
+        format!("fully_qualified_name={}", any_id(random, model, |_| true)),
+        format!("type={}", random.pick(&["table", "view", "term", "dataset"])),
+        format!("system={}", random.pick(&["bigquery", "postgres", "kafka"])),
+        format!("label:team:{part}"),
+        format!("label.area={word}"),
+        format!("aspect:{aspect}"),
+        format!("aspect:{aspect}.note:{word}"),
+        format!("aspect:{aspect}.rank>{}", random.below(4)),
+        format!("term:{word}"),
+        format!("term:{}", any_id(random, model, is_term)),
+        format!("owner:{}", random.pick(&[USERS.as_slice(), &GROUPS].concat())),
+        format!("classification>={}", random.classification()),
+        format!("updatetime>202{}-06", random.below(5)),
+    ];
+    random.pick(&choices)
+}
+
+fn compound(random: &mut Random, model: &Model) -> String {
+    let [a, b, c] = [(); 3].map(|()| random.pick(&[words as Query, predicate])(random, model));
+    random.pick(&[
+        format!("-{a}"),
+        format!("{a} NOT {b}"),
+        format!("{a} OR {b}"),
+        format!("({a} OR {b}) AND -{c}"),
+    ])
+}
+
+fn listings(random: &mut Random, model: &Model) -> Vec<String> {
+    let listing = |_| {
+        let query = if random.one_in(2) { String::new() } else { random.word() };
+        let sort = random.pick(&["relevance", "name", "newest", "oldest"]);
+        let mode = random.pick(&["hybrid", "keyword"]);
+        let filters = [
+            "type:table".to_owned(),
+            "system:postgres".to_owned(),
+            format!("classification:{}", random.classification()),
+            format!("owner:{}", any_principal(random)),
+            format!("labels:team={}", random.word()),
+            format!("terms:{}", any_id(random, model, is_term)),
+        ];
+        let filters = random.some(&filters, 2).into_iter();
+        let filters: String =
+            filters.map(|filter| format!("&filter={}", encode(&filter))).collect();
+        format!("{}&sort={sort}&mode={mode}&limit=4{filters}", search_path(&query))
+    };
+    (0..25).map(listing).collect()
+}
+
+fn suggestions(random: &mut Random, _: &Model) -> Vec<String> {
+    let typed = |_| {
+        let (word, part, typo) = (random.word(), random.part_of_a_word(), random.misspelt_word());
+        let text = random.pick(&[format!("{word} {part}"), part, word, typo]);
+        format!("suggest?q={}", encode(&text))
+    };
+    (0..25).map(typed).collect()
+}
+
+fn browse(random: &mut Random, model: &Model) -> Vec<String> {
+    let mut parents = model.live(|id| !is_table(id) && !is_term(id));
+    parents.extend((0..4).map(|_| any_id(random, model, is_table)));
+    let below = parents.iter().map(|id| format!("browse?limit=6&parent={}", encode(id)));
+    below.chain(["browse?limit=2".to_owned()]).collect()
+}
+
+fn entries(_: &mut Random, model: &Model) -> Vec<String> {
+    model.entries.keys().map(|id| entry_path(id)).collect()
+}
+
+fn lineage_walks(random: &mut Random, model: &Model) -> Vec<String> {
+    let walk = |_| {
+        let entry = entry_path(&any_id(random, model, is_table));
+        let direction = random.pick(&["up", "down", "both"]);
+        format!("{entry}/lineage?direction={direction}&depth={}", 1 + random.below(4))
+    };
+    (0..30).map(walk).collect()
+}
+
+fn checks(random: &mut Random, model: &Model) -> Vec<String> {
+    let mut targets = ASPECT_TYPES.map(|id| format!("aspect_type:{id}")).to_vec();
+    targets.extend((0..25).map(|_| any_id(random, model, |_| true)));
+    let roles = ["viewer", "reader", "steward", "owner"];
+    targets
+        .iter()
+        .map(|on| format!("check?role={}&on={}", random.pick(&roles), encode(on)))
+        .collect()
+}
