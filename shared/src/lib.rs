@@ -14,6 +14,7 @@ pub mod problem;
 pub mod record;
 pub mod search;
 pub mod session;
+pub mod syntax;
 
 /// An instant; RFC 3339 on the wire.
 pub type Time = chrono::DateTime<chrono::Utc>;

@@ -5,6 +5,8 @@ const MIB: usize = 1024 * 1024;
 pub const QUERY_CHARS: usize = 2_000;
 pub const QUERY_DEPTH: usize = 32;
 pub const QUERY_FILTERS: usize = 100;
+/// Entries whose text is read to check the quoted parts of one query.
+pub const QUERY_QUOTE_CHECKS: usize = 200_000;
 pub const DEFAULT_PAGE: usize = 20;
 pub const LARGEST_PAGE: usize = 1_000;
 
@@ -18,6 +20,8 @@ pub const ENTRY_LEVELS: usize = 15;
 pub const ENTRY_BYTES: usize = 8 * MIB;
 pub const ENTRY_SOURCES: usize = 16;
 pub const ENTRY_LABELS: usize = 256;
+/// Distinct terms linked from an entry and its columns.
+pub const ENTRY_TERMS: usize = 20_000;
 
 pub const ID_BYTES: usize = 2_048;
 pub const ID_SEGMENTS: usize = 32;

@@ -1,0 +1,85 @@
+//! Reading requests. Unlike axum's own extractors, these fail with a problem that names the field.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use axum::body::{Body, Bytes, HttpBody};
+use axum::extract::{FromRequest, FromRequestParts, Path, Request};
+use axum::http::request::Parts;
+use cairn_catalog::{Error, ErrorKind};
+use http_body_util::BodyExt;
+use serde::de::DeserializeOwned;
+
+use crate::reply::Failure;
+
+const JSON_BYTES: usize = 64 * 1024;
+
+fn invalid<E: Display>(error: &serde_path_to_error::Error<E>) -> Failure {
+    let (path, invalid) = (error.path().to_string(), Error::invalid(error.inner()));
+    if path == "." || path == "?" { invalid } else { invalid.in_field(path) }.into()
+}
+
+/// The query string.
+pub(crate) struct Params<T>(pub T);
+
+impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Failure> {
+        let form = serde_html_form::Deserializer::from_bytes(
+            parts.uri.query().unwrap_or_default().as_bytes(),
+        );
+        serde_path_to_error::deserialize(form).map(Self).map_err(|error| invalid(&error))
+    }
+}
+
+/// The `{id}` of the path.
+pub(crate) struct Id<T>(pub T);
+
+impl<S: Send + Sync, T: FromStr<Err: Display>> FromRequestParts<S> for Id<T> {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Failure> {
+        let id = Path::<String>::from_request_parts(parts, state).await.map_err(Error::invalid);
+        let id = id.and_then(|Path(text)| text.parse().map_err(Error::invalid));
+        Ok(Self(id.map_err(|error| error.in_field("id"))?))
+    }
+}
+
+/// A small JSON body.
+pub(crate) struct Input<T>(pub T);
+
+impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Input<T> {
+    type Rejection = Failure;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self, Failure> {
+        let bytes = read_body(request.into_body(), JSON_BYTES).await?;
+        let mut json = serde_json::Deserializer::from_slice(&bytes);
+        serde_path_to_error::deserialize(&mut json).map(Self).map_err(|error| invalid(&error))
+    }
+}
+
+/// Reads a body into one buffer. It never holds two copies, which the worker has no room for.
+pub(crate) async fn read_body(mut body: Body, limit: usize) -> Result<Bytes, Failure> {
+    let too_large =
+        || Error::new(ErrorKind::TooLarge, format!("this request can have at most {limit} bytes"));
+    let announced = usize::try_from(body.size_hint().lower())
+        .ok()
+        .filter(|&len| len <= limit)
+        .ok_or_else(too_large)?;
+    let mut bytes = Vec::new();
+    while let Some(frame) = body.frame().await {
+        let frame =
+            frame.map_err(|error| Error::invalid(format!("the request was cut short: {error}")))?;
+        let Ok(data) = frame.into_data() else { continue };
+        if bytes.len() + data.len() > limit {
+            return Err(too_large().into());
+        }
+        if bytes.is_empty() && body.is_end_stream() {
+            return Ok(data);
+        }
+        bytes.reserve(announced.saturating_sub(bytes.len()));
+        bytes.extend_from_slice(&data);
+    }
+    Ok(bytes.into())
+}

@@ -1,0 +1,26 @@
+use cairn_shared::access::{Check, CheckRequest};
+use cairn_shared::admin::{AuditPage, AuditRequest};
+
+use crate::auth::SignedIn;
+use crate::extract::Params;
+use crate::reply::{Json, Reply};
+
+/// Check whether a user holds a role, and by which grant
+#[utoipa::path(get, path = "/api/v1/check", tag = "access", params(CheckRequest),
+    responses((status = OK, description = "The decision", body = Check)))]
+pub async fn check(
+    SignedIn(caller): SignedIn,
+    Params(request): Params<CheckRequest>,
+) -> Reply<Check> {
+    Ok(Json(caller.check(&request)?))
+}
+
+/// Read the log of changes (admin)
+#[utoipa::path(get, path = "/api/v1/audit", tag = "access", params(AuditRequest),
+    responses((status = OK, description = "A page of records, newest first", body = AuditPage)))]
+pub async fn audit(
+    SignedIn(caller): SignedIn,
+    Params(request): Params<AuditRequest>,
+) -> Reply<AuditPage> {
+    Ok(Json(caller.audit(&request)?))
+}

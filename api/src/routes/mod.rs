@@ -1,0 +1,35 @@
+//! The routes. One registration gives both the route and its place in the OpenAPI document.
+
+mod access;
+mod entries;
+mod search;
+mod service;
+mod session;
+mod tokens;
+mod transfer;
+
+use std::sync::Arc;
+
+use cairn_catalog::Catalog;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+pub(crate) fn all() -> OpenApiRouter<Arc<Catalog>> {
+    OpenApiRouter::new()
+        .routes(routes!(search::search))
+        .routes(routes!(search::suggest))
+        .routes(routes!(entries::browse))
+        .routes(routes!(entries::entry))
+        .routes(routes!(entries::lineage))
+        .routes(routes!(transfer::import))
+        .routes(routes!(transfer::export))
+        .routes(routes!(access::check))
+        .routes(routes!(access::audit))
+        .routes(routes!(session::session, session::sign_in, session::sign_out))
+        .routes(routes!(session::issue_sign_in_link))
+        .routes(routes!(tokens::tokens, tokens::issue_token))
+        .routes(routes!(tokens::revoke_token))
+        .routes(routes!(service::health))
+        .routes(routes!(service::status))
+        .routes(routes!(service::openapi))
+}

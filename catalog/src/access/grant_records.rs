@@ -1,0 +1,104 @@
+//! Applying `grant` records.
+
+use std::sync::Arc;
+
+use cairn_shared::Time;
+use cairn_shared::access::{FIRST_ADMIN, Principal, Resource, Role};
+use cairn_shared::record::GrantRecord;
+
+use super::{Held, Target};
+use crate::change::{Change, Outcome};
+use crate::error::{Error, Result};
+use crate::store::{as_stored, params};
+
+/// Adds an expiry to an audit record's detail.
+pub(super) fn until(what: String, expires: Option<Time>) -> String {
+    match expires {
+        Some(expires) => format!("{what} until {expires}"),
+        None => what,
+    }
+}
+
+fn roles_for(target: &Target) -> &'static [Role] {
+    use Role::{Admin, FineGrainedReader, MaskedReader, Owner, Reader, Steward, Viewer, Writer};
+    match target {
+        Target::Entry(_) => &[Viewer, Reader, Writer, Steward, Owner, Admin],
+        Target::AspectType(_) => &[Viewer, Reader, Steward, Owner],
+        Target::PolicyTag(_) => &[MaskedReader, FineGrainedReader, Owner],
+    }
+}
+
+impl Change<'_> {
+    fn target(&self, on: &Resource) -> Result<Target> {
+        match on {
+            Resource::Catalog => Ok(Target::CATALOG),
+            Resource::Entry(id) => self.existing(id).map(Target::Entry),
+            Resource::AspectType(id) if self.sees_aspect_type(id) => {
+                Ok(Target::AspectType(id.clone()))
+            }
+            Resource::AspectType(_) => Err(self.unknown("aspect type")),
+            Resource::PolicyTag(id) if self.state.policy_tags.contains_key(id) => {
+                Ok(Target::PolicyTag(id.clone()))
+            }
+            Resource::PolicyTag(_) => Err(self.unknown("policy tag")),
+        }
+    }
+
+    pub(crate) fn require_known(&self, principal: &Principal) -> Result<()> {
+        if self.state.people.knows(principal) {
+            return Ok(());
+        }
+        Err(Error::invalid(format!("`{principal}` is not defined; import its record first")))
+    }
+
+    pub(crate) fn apply_grant(&mut self, record: GrantRecord) -> Result<Outcome> {
+        let GrantRecord { principal, role, on, expires, delete } = record;
+        let target = self.target(&on).map_err(|error| error.in_field("on"))?;
+        let needed = if role == Role::Admin { Role::Admin } else { Role::Owner };
+        self.require(needed, &target, format_args!("grant or revoke `{role}` on `{on}`"))?;
+        if !roles_for(&target).contains(&role) {
+            let roles: Vec<_> = roles_for(&target).iter().map(|role| role.as_str()).collect();
+            let reason = format!("`{on}` takes these roles: {}", roles.join(", "));
+            return Err(Error::invalid(reason).in_field("role"));
+        }
+        if !delete {
+            self.require_known(&principal).map_err(|error| error.in_field("principal"))?;
+        }
+        let is_first_admin = principal == Principal::User(FIRST_ADMIN.into());
+        if is_first_admin
+            && role == Role::Admin
+            && target == Target::CATALOG
+            && (delete || expires.is_some())
+        {
+            let reason = "the first admin is the way back into a catalog, and keeps that role";
+            return Err(Error::invalid(reason).in_field("principal"));
+        }
+        self.put_grant(&Held { target, principal, role, expires: expires.map(as_stored) }, !delete)
+    }
+
+    pub(crate) fn put_grant(&mut self, held: &Held, granted: bool) -> Result<Outcome> {
+        let outcome = Outcome::of(self.state.grants.find(held), granted.then_some(held));
+        if outcome == Outcome::Unchanged {
+            return Ok(outcome);
+        }
+        let (target, principal) = (held.target.to_string(), held.principal.to_string());
+        let grants = Arc::make_mut(&mut self.state.grants);
+        if granted {
+            let row = params![&target, &principal, held.role.as_str(), held.expires];
+            self.sql.execute("INSERT OR REPLACE INTO grants VALUES (?, ?, ?, ?)", row)?;
+            grants.add(held.clone());
+        } else {
+            self.sql.execute(
+                "DELETE FROM grants WHERE target = ? AND principal = ? AND role = ?",
+                params![&target, &principal, held.role.as_str()],
+            )?;
+            grants.remove(held);
+        }
+        self.owners_changed |= held.role == Role::Owner;
+        let entry = if let Target::Entry(key) = held.target { Some(key) } else { None };
+        let on = held.target.resource(&self.state.tree)?.to_string();
+        let detail = until(format!("{} for {principal}", held.role), held.expires);
+        self.audit("grant", outcome, entry, &on, &detail)?;
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,128 @@
+//! The only way in: everything that a signed-in user can ask of the catalog.
+
+use std::sync::Arc;
+
+use cairn_shared::access::{Check, CheckRequest};
+use cairn_shared::admin::{AuditPage, AuditRequest, SemanticState, Status};
+use cairn_shared::browse::{BrowsePage, BrowseRequest};
+use cairn_shared::entry::Entry;
+use cairn_shared::id::EntryId;
+use cairn_shared::lineage::{Lineage, LineageRequest};
+use cairn_shared::record::ImportSummary;
+use cairn_shared::search::{SearchPage, SearchRequest, SuggestRequest, Suggestions};
+use cairn_shared::session::{Me, NewSignInLink, NewToken, SignInLink, Token, Tokens};
+
+use crate::catalog::Catalog;
+use crate::change::Change;
+use crate::credentials::Secret;
+use crate::error::Result;
+use crate::store::FORMAT;
+use crate::transfer::Export;
+use crate::view::View;
+
+/// Someone who has shown a secret. It is checked again on each call, against the very state that
+/// the call then works on.
+#[derive(Clone)]
+pub struct Caller {
+    catalog: Arc<Catalog>,
+    secret: Secret,
+}
+
+impl Catalog {
+    pub fn caller(self: &Arc<Self>, secret: Secret) -> Result<Caller> {
+        self.authenticate(&self.snapshot.read(), &secret, self.now())?;
+        Ok(Caller { catalog: self.clone(), secret })
+    }
+}
+
+impl Caller {
+    pub(crate) fn read<T>(&self, read: impl FnOnce(&View<'_>) -> Result<T>) -> Result<T> {
+        let snapshot = self.catalog.snapshot.read();
+        let now = self.catalog.now();
+        let credential = self.catalog.authenticate(&snapshot, &self.secret, now)?;
+        read(&self.catalog.view(&snapshot, &credential.user, now))
+    }
+
+    fn change<T>(&self, work: impl FnOnce(&mut Change<'_>) -> Result<T>) -> Result<T> {
+        let identify = |snapshot: &_, now| {
+            Ok(self.catalog.authenticate(snapshot, &self.secret, now)?.identity())
+        };
+        self.catalog.change(identify, work)
+    }
+
+    pub fn me(&self) -> Result<Me> {
+        self.read(|view| Ok(view.me()))
+    }
+
+    pub fn search(&self, request: &SearchRequest) -> Result<SearchPage> {
+        self.read(|view| view.search(request))
+    }
+
+    pub fn suggest(&self, request: &SuggestRequest) -> Result<Suggestions> {
+        self.read(|view| view.suggest(request))
+    }
+
+    pub fn browse(&self, request: &BrowseRequest) -> Result<BrowsePage> {
+        self.read(|view| view.browse(request))
+    }
+
+    pub fn entry(&self, id: &EntryId) -> Result<Entry> {
+        self.read(|view| view.entry(id))
+    }
+
+    pub fn lineage(&self, id: &EntryId, request: &LineageRequest) -> Result<Lineage> {
+        self.read(|view| view.lineage(id, request))
+    }
+
+    pub fn check(&self, request: &CheckRequest) -> Result<Check> {
+        self.read(|view| view.check(request))
+    }
+
+    pub fn audit(&self, request: &AuditRequest) -> Result<AuditPage> {
+        self.read(|view| view.audit(request))
+    }
+
+    pub fn status(&self) -> Result<Status> {
+        self.read(|view| {
+            view.require_admin("see the catalog's status")?;
+            Ok(Status {
+                entries: view.sight.entry_count,
+                semantic: SemanticState::Off,
+                format: FORMAT,
+                segments: view.state.index.segment_count(),
+                merging: view.state.index.has_work(),
+                wasm_memory_bytes: self.catalog.host.wasm_memory_bytes(),
+            })
+        })
+    }
+
+    /// Applies JSON Lines, whole or not at all.
+    pub fn import(&self, body: &[u8]) -> Result<ImportSummary> {
+        self.change(|change| change.import(body))
+    }
+
+    pub fn export(&self) -> Export {
+        Export::new(self.clone())
+    }
+
+    pub fn tokens(&self) -> Result<Tokens> {
+        self.read(|view| view.tokens())
+    }
+
+    pub fn issue_token(&self, request: &NewToken) -> Result<Token> {
+        self.change(|change| change.issue_token(request))
+    }
+
+    pub fn revoke_token(&self, id: &str) -> Result<()> {
+        self.change(|change| change.revoke_token(id))
+    }
+
+    pub fn issue_sign_in_link(&self, request: &NewSignInLink) -> Result<SignInLink> {
+        self.change(|change| change.issue_sign_in_link(&request.user))
+    }
+
+    /// Ends the session that this caller is in. A token is not ended by this.
+    pub fn sign_out(&self) -> Result<()> {
+        self.change(|change| change.end_session(&self.secret))
+    }
+}

@@ -1,0 +1,181 @@
+//! The stored form of an entry. Links are keys, so renaming the other end changes nothing here.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cairn_shared::Time;
+use cairn_shared::classification::Classification;
+use cairn_shared::entry::Aspect;
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::host::Sql;
+use crate::store::{Shelf, shelf};
+use crate::tree::Key;
+
+pub(super) const LAYERS: Shelf = shelf!("layers");
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Layers {
+    #[serde(with = "chrono::serde::ts_milliseconds")]
+    pub created: Time,
+    #[serde(with = "chrono::serde::ts_milliseconds")]
+    pub updated: Time,
+    #[serde(skip_serializing_if = "is_default")]
+    pub retired: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub sources: BTreeMap<String, Layer>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub people: Layer,
+}
+
+/// What one source, or people, said. `None` means that they said nothing of it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Layer {
+    #[serde(rename = "type", skip_serializing_if = "is_default")]
+    pub kind: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub synonyms: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub location: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub description: Option<String>,
+    #[serde(skip_serializing_if = "Notes::is_empty")]
+    pub notes: Notes,
+    #[serde(skip_serializing_if = "is_default")]
+    pub columns: Vec<Column>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Column {
+    pub name: String,
+    #[serde(rename = "type", skip_serializing_if = "is_default")]
+    pub kind: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub mode: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub description: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub policy_tag: Option<String>,
+    #[serde(skip_serializing_if = "Notes::is_empty")]
+    pub notes: Notes,
+    #[serde(skip_serializing_if = "is_default")]
+    pub fields: Vec<Column>,
+}
+
+/// What entries and columns can both carry. A `None` in a map is a remembered removal.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Notes {
+    #[serde(skip_serializing_if = "is_default")]
+    pub classification: Option<Classification>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub labels: BTreeMap<String, Option<String>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub terms: BTreeSet<Key>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub removed_terms: BTreeSet<Key>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub aspects: BTreeMap<String, Option<Aspect>>,
+}
+
+impl Notes {
+    pub fn is_empty(&self) -> bool {
+        self.classification.is_none()
+            && self.labels.is_empty()
+            && self.terms.is_empty()
+            && self.removed_terms.is_empty()
+            && self.aspects.is_empty()
+    }
+
+    pub fn labels(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.labels.iter().filter_map(|(key, value)| Some((key, value.as_ref()?)))
+    }
+
+    pub fn aspects(&self) -> impl Iterator<Item = (&String, &Aspect)> {
+        self.aspects.iter().filter_map(|(kind, aspect)| Some((kind, aspect.as_ref()?)))
+    }
+}
+
+impl Layer {
+    /// Every column with its depth, each before its fields. A column's place in this order is its
+    /// ordinal.
+    pub fn all_columns(&self) -> impl Iterator<Item = (usize, &Column)> {
+        let mut levels = vec![self.columns.iter()];
+        std::iter::from_fn(move || {
+            loop {
+                let Some(column) = levels.last_mut()?.next() else {
+                    levels.pop();
+                    continue;
+                };
+                let depth = levels.len() - 1;
+                if !column.fields.is_empty() {
+                    levels.push(column.fields.iter());
+                }
+                return Some((depth, column));
+            }
+        })
+    }
+
+    /// The entry's own notes, then each column's.
+    pub fn all_notes(&self) -> impl Iterator<Item = &Notes> {
+        [&self.notes].into_iter().chain(self.all_columns().map(|(_, column)| &column.notes))
+    }
+
+    pub fn edit_all_notes(&mut self, edit: &mut impl FnMut(&mut Notes)) {
+        let mut pending = vec![&mut self.columns];
+        edit(&mut self.notes);
+        while let Some(columns) = pending.pop() {
+            for column in columns {
+                edit(&mut column.notes);
+                pending.push(&mut column.fields);
+            }
+        }
+    }
+
+    pub fn column_classification(&self) -> Classification {
+        let classified = self.all_columns().filter_map(|(_, column)| column.notes.classification);
+        classified.max().unwrap_or_default()
+    }
+}
+
+impl Layers {
+    pub fn load(sql: &dyn Sql, key: Key) -> Result<Option<Self>> {
+        let bytes = LAYERS.get(sql, key)?;
+        (!bytes.is_empty()).then(|| Self::from_json(&Self::unpack(&bytes)?)).transpose()
+    }
+
+    /// Hands over the stored JSON of several entries, for a look before the cost of parsing it.
+    pub fn each_json(
+        sql: &dyn Sql,
+        keys: &[Key],
+        mut each: impl FnMut(Key, &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        LAYERS.each_of(sql, keys, |key, bytes| each(key, &Self::unpack(bytes)?))
+    }
+
+    pub fn from_json(json: &[u8]) -> Result<Self> {
+        Ok(serde_json::from_slice(json)?)
+    }
+
+    pub(super) fn pack(json: &[u8]) -> Vec<u8> {
+        lz4_flex::block::compress_prepend_size(json)
+    }
+
+    fn unpack(bytes: &[u8]) -> Result<Vec<u8>> {
+        Ok(lz4_flex::block::decompress_size_prepended(bytes)?)
+    }
+
+    pub fn edit_all_notes(&mut self, mut edit: impl FnMut(&mut Notes)) {
+        let layers = self.sources.values_mut().chain([&mut self.people]);
+        layers.for_each(|layer| layer.edit_all_notes(&mut edit));
+    }
+}

@@ -1,0 +1,120 @@
+//! How layers become one entry: people over sources, and sources in order of name.
+
+use std::borrow::Cow;
+
+use hashbrown::HashMap;
+
+use super::{Column, Layer, Layers, Notes};
+
+/// The source of a table that is known only because a lineage record named it. It ranks last.
+pub(super) const PLACEHOLDER_SOURCE: &str = "lineage";
+
+fn cover<T: Clone>(below: &mut Option<T>, above: &Option<T>) {
+    if above.is_some() {
+        below.clone_from(above);
+    }
+}
+
+impl Notes {
+    fn cover_with(&mut self, above: &Self) {
+        cover(&mut self.classification, &above.classification);
+        self.labels.extend(above.labels.clone());
+        self.terms.extend(&above.terms);
+        self.terms.retain(|term| !above.removed_terms.contains(term));
+        self.aspects.extend(above.aspects.clone());
+    }
+}
+
+/// Puts the columns of `above` over those of the same name. One that `below` lacks is added if
+/// `adds` says so.
+fn cover_columns(below: &mut Vec<Column>, above: &[Column], adds: fn(&Column) -> bool) {
+    if above.is_empty() {
+        return;
+    }
+    let mut unmatched: HashMap<&str, &Column> =
+        above.iter().map(|c| (c.name.as_str(), c)).collect();
+    for column in below.iter_mut() {
+        if let Some(top) = unmatched.remove(column.name.as_str()) {
+            cover(&mut column.kind, &top.kind);
+            cover(&mut column.mode, &top.mode);
+            cover(&mut column.description, &top.description);
+            cover(&mut column.policy_tag, &top.policy_tag);
+            column.notes.cover_with(&top.notes);
+            cover_columns(&mut column.fields, &top.fields, adds);
+        }
+    }
+    below.extend(
+        above.iter().filter(|c| unmatched.contains_key(c.name.as_str()) && adds(c)).cloned(),
+    );
+}
+
+impl Layer {
+    fn cover_with(&mut self, above: &Self, adds_column: fn(&Column) -> bool) {
+        cover(&mut self.kind, &above.kind);
+        cover(&mut self.name, &above.name);
+        cover(&mut self.synonyms, &above.synonyms);
+        cover(&mut self.location, &above.location);
+        cover(&mut self.description, &above.description);
+        self.notes.cover_with(&above.notes);
+        cover_columns(&mut self.columns, &above.columns, adds_column);
+    }
+}
+
+impl Layers {
+    /// What the sources say together.
+    pub(super) fn reported(&self) -> Cow<'_, Layer> {
+        let (last, named): (Vec<_>, Vec<_>) =
+            self.sources.iter().partition(|(name, _)| *name == PLACEHOLDER_SOURCE);
+        let mut weakest_first =
+            last.into_iter().chain(named.into_iter().rev()).map(|(_, layer)| layer);
+        let mut merged = weakest_first.next().map(Cow::Borrowed).unwrap_or_default();
+        weakest_first.for_each(|layer| merged.to_mut().cover_with(layer, |_| true));
+        merged
+    }
+
+    /// Where sources list the columns, a person adds one by giving its type. Their notes on a
+    /// column that no source reports wait, unseen, for it to come back.
+    pub fn merged(&self) -> Cow<'_, Layer> {
+        if self.sources.is_empty() {
+            return Cow::Borrowed(&self.people);
+        }
+        let mut merged = self.reported();
+        if self.people != Layer::default() {
+            let adds: fn(&Column) -> bool =
+                if merged.columns.is_empty() { |_| true } else { |column| column.kind.is_some() };
+            merged.to_mut().cover_with(&self.people, adds);
+        }
+        merged
+    }
+}
+
+impl Column {
+    /// Whether it holds more than a name.
+    pub(super) fn says_anything(&self) -> bool {
+        [&self.kind, &self.mode, &self.description, &self.policy_tag]
+            .iter()
+            .any(|text| text.is_some())
+            || !self.notes.is_empty()
+            || self.fields.iter().any(Self::says_anything)
+    }
+}
+
+/// Calls `each` for every column of `first` with its dotted path and its namesake in `second`. It
+/// goes into a column's fields only if `each` returns true.
+pub(super) fn pair_columns<'a, E>(
+    prefix: &str,
+    first: &'a [Column],
+    second: &'a [Column],
+    each: &mut impl FnMut(&dyn Fn() -> String, &'a Column, Option<&'a Column>) -> Result<bool, E>,
+) -> Result<(), E> {
+    let by_name: HashMap<&str, &Column> = second.iter().map(|c| (c.name.as_str(), c)).collect();
+    for column in first {
+        let other = by_name.get(column.name.as_str()).copied();
+        let path = || format!("{prefix}{}", column.name);
+        if each(&path, column, other)? && !column.fields.is_empty() {
+            let fields = other.map_or(&[][..], |other| &other.fields);
+            pair_columns(&format!("{}.", path()), &column.fields, fields, each)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,164 @@
+//! One entry, as a caller sees it.
+
+use std::convert::Infallible;
+
+use cairn_shared::access::{Party, Principal, Role};
+use cairn_shared::classification::Classification;
+use cairn_shared::entry::{self, Ancestor, ClassificationOrigin, Entry, LinkedTerm};
+use cairn_shared::id::EntryId;
+
+use super::merge::pair_columns;
+use super::{Column, Layers, Notes};
+use crate::access::{Target, in_force};
+use crate::error::{Error, Result};
+use crate::tree::Key;
+use crate::view::View;
+
+fn present<V>(
+    items: impl IntoIterator<Item = (String, Option<V>)>,
+) -> impl Iterator<Item = (String, V)> {
+    items.into_iter().filter_map(|(key, value)| Some((key, value?)))
+}
+
+impl View<'_> {
+    /// Takes out the links to hidden terms, and the aspects of hidden types.
+    pub(crate) fn redact(&self, mut layers: Layers) -> Layers {
+        layers.edit_all_notes(|notes: &mut Notes| {
+            notes.terms.retain(|&term| self.sight.sees(term));
+            notes.removed_terms.retain(|&term| self.sight.sees(term));
+            notes.aspects.retain(|kind, _| self.sight.aspect_types.contains(kind));
+        });
+        layers
+    }
+
+    /// The layers of a visible entry, without what the caller may not see.
+    pub(crate) fn layers(&self, key: Key) -> Result<Layers> {
+        let layers = Layers::load(self.sql, key)?;
+        Ok(self.redact(layers.ok_or_else(|| Error::storage("an entry has no layers"))?))
+    }
+
+    pub(crate) fn owners(&self, key: Key) -> Vec<Party> {
+        let owners = self.outline.owners_of(self.outline.scope(key));
+        owners.map(|owner| self.state.people.party(owner)).collect()
+    }
+
+    fn stewards(&self, key: Key) -> Vec<Party> {
+        let mut stewards: Vec<&Principal> = Vec::new();
+        for held in
+            self.state.tree.upward(key).flat_map(|at| self.state.grants.on(&Target::Entry(at)))
+        {
+            if held.role == Role::Steward
+                && in_force(held.expires, self.now)
+                && !stewards.contains(&&held.principal)
+            {
+                stewards.push(&held.principal);
+            }
+        }
+        stewards.into_iter().map(|steward| self.state.people.party(steward)).collect()
+    }
+
+    /// A hidden node shows only its segment, which the ids below it hold anyway.
+    pub(super) fn shown_name(&self, key: Key) -> String {
+        let node = self.state.tree.node(key);
+        if self.sight.sees(key) { node.name() } else { node.segment() }.to_owned()
+    }
+
+    fn ancestors(&self, key: Key) -> Result<Vec<Ancestor>> {
+        let tree = &self.state.tree;
+        let above = tree.upward(key).skip(1).take_while(|&above| tree.node(above).is_entry());
+        let ancestor = |key| {
+            Ok(Ancestor {
+                id: tree.id(key)?,
+                name: self.shown_name(key),
+                visible: self.sight.sees(key),
+            })
+        };
+        let mut path = above.map(ancestor).collect::<Result<Vec<_>>>()?;
+        path.reverse();
+        Ok(path)
+    }
+
+    fn shown_columns(&self, columns: Vec<Column>) -> Result<Vec<entry::Column>> {
+        let shown = |column: Column| {
+            Ok(entry::Column {
+                name: column.name,
+                kind: column.kind.unwrap_or_default(),
+                mode: column.mode.filter(|mode| !mode.is_empty()),
+                description: column.description.unwrap_or_default(),
+                classification: column.notes.classification,
+                policy_tag: column.policy_tag.filter(|tag| !tag.is_empty()),
+                labels: present(column.notes.labels).collect(),
+                terms: self.ids(&self.visible_in_order(column.notes.terms))?,
+                aspects: present(column.notes.aspects).collect(),
+                fields: self.shown_columns(column.fields)?,
+            })
+        };
+        columns.into_iter().map(shown).collect()
+    }
+
+    fn classification_origin(&self, key: Key) -> ClassificationOrigin {
+        let node = self.state.tree.node(key);
+        match self.classification(key) {
+            Classification::Unclassified => ClassificationOrigin::Unset,
+            level if level == node.own_classification() => ClassificationOrigin::Own,
+            level if level == node.column_classification() => ClassificationOrigin::Columns,
+            _ => ClassificationOrigin::Inherited,
+        }
+    }
+
+    pub(crate) fn entry(&self, id: &EntryId) -> Result<Entry> {
+        let (key, tree) = (self.find(id)?, &self.state.tree);
+        let mut layers = self.layers(key)?;
+        let merged = layers.merged().into_owned();
+        let sources = std::mem::take(&mut layers.sources).into_keys().collect();
+        let mut retired_columns = Vec::new();
+        let Ok(()) = pair_columns::<Infallible>(
+            "",
+            &layers.people.columns,
+            &merged.columns,
+            &mut |path, noted, shown| {
+                retired_columns.extend((shown.is_none() && noted.says_anything()).then(path));
+                Ok(shown.is_some())
+            },
+        );
+        retired_columns.sort();
+        let linked =
+            self.visible_in_order(merged.all_notes().flat_map(|notes| &notes.terms).copied());
+        let linked_terms = self.map_cards(&linked, |_, term, card| {
+            Ok(LinkedTerm {
+                id: tree.id(term)?,
+                name: self.shown_name(term),
+                description: card.excerpt.into(),
+            })
+        })?;
+        Ok(Entry {
+            id: id.clone(),
+            kind: tree.kind(key).to_owned(),
+            name: self.shown_name(key),
+            system: id.system().to_owned(),
+            path: self.ancestors(key)?,
+            description: merged.description.unwrap_or_default(),
+            synonyms: merged.synonyms.unwrap_or_default(),
+            location: merged.location.filter(|location| !location.is_empty()),
+            classification: self.classification(key),
+            classification_origin: self.classification_origin(key),
+            owners: self.owners(key),
+            stewards: self.stewards(key),
+            labels: present(merged.notes.labels).collect(),
+            terms: self.ids(&self.visible_in_order(merged.notes.terms))?,
+            aspects: present(merged.notes.aspects).collect(),
+            columns: self.shown_columns(merged.columns)?,
+            retired_columns,
+            linked_terms,
+            sources,
+            children: self.shown_children(key).count(),
+            roles: Role::ALL
+                .iter()
+                .copied()
+                .filter(|&role| self.may(role, &Target::Entry(key)))
+                .collect(),
+            created: layers.created,
+            updated: layers.updated,
+        })
+    }
+}

@@ -1,0 +1,313 @@
+//! Applying entry records: rights, layers, and the rows and index that follow from them.
+
+use std::collections::BTreeSet;
+
+use cairn_shared::access::Role;
+use cairn_shared::id::EntryId;
+use cairn_shared::limits;
+use cairn_shared::record::EntryRecord;
+
+use super::card::CARDS;
+use super::edit::Editor;
+use super::layers::LAYERS;
+use super::merge::PLACEHOLDER_SOURCE;
+use super::{Card, Layer, Layers, TERM};
+use crate::access::Target;
+use crate::change::{Change, Outcome, check_name};
+use crate::error::{Error, Result};
+use crate::store::as_stored;
+use crate::tree::{Facts, Key, ROOT, Tag, TagId};
+
+/// The type of an entry that nobody gave one, from its system and how deep it lies.
+fn default_type(path: &[&str], has_columns: bool) -> &'static str {
+    let is_database =
+        |system| ["postgres", "mysql", "snowflake", "redshift", "sqlserver"].contains(system);
+    match path {
+        _ if has_columns => "table",
+        ["glossary", _] => "glossary",
+        ["glossary", ..] => "category",
+        [system, _] if is_database(system) => "database",
+        [system, _, _] if is_database(system) => "schema",
+        ["files", ..] => "folder",
+        [_, _] => "project",
+        [_, _, _] => "dataset",
+        _ => "folder",
+    }
+}
+
+/// An entry while the records of one import are applied to it.
+pub(crate) struct Draft {
+    key: Key,
+    id: String,
+    /// `None` if it has never been stored.
+    before: Option<Layers>,
+    layers: Layers,
+    /// Whether a record gave the time of the update.
+    is_dated: bool,
+    /// Who spoke: sources by name, and `None` for a person.
+    speakers: BTreeSet<Option<String>>,
+    /// The entries that it links to as terms.
+    pub linked: Vec<Key>,
+}
+
+/// An entry's content without what may be hidden from those who see the entry.
+fn without_links(layers: &Layers) -> Layer {
+    let mut merged = layers.merged().into_owned();
+    merged.edit_all_notes(&mut |notes| {
+        (notes.terms, notes.removed_terms, notes.aspects) = Default::default();
+    });
+    merged
+}
+
+fn too_large(what: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("an entry has at most {what}"))
+}
+
+impl Change<'_> {
+    /// Finds or makes the node of an entry that the caller may edit, with its ancestors. What is
+    /// made stands in as an entry, so that other records can refer to it, and is listed in `made`.
+    pub(crate) fn reserve(&mut self, id: &EntryId, made: &mut Vec<Key>) -> Result<Key> {
+        if ["aspect_type", "policy_tag", "user", "group"].contains(&id.system()) {
+            return Err(Error::invalid(format!(
+                "`{}` is reserved, and cannot be a system",
+                id.system()
+            )));
+        }
+        let tree = &self.state.tree;
+        let (deepest, missing) = tree.descend(id);
+        let nearest = tree.upward(deepest).find(|&key| tree.node(key).is_entry()).unwrap_or(ROOT);
+        if !self.may(Role::Viewer, &Target::Entry(nearest)) {
+            return Err(Error::not_found("entry"));
+        }
+        self.require(Role::Steward, &Target::Entry(nearest), format_args!("edit `{id}`"))?;
+        if missing.is_none() && nearest == deepest {
+            return Ok(nearest);
+        }
+        let (sql, now) = (self.sql, self.now);
+        let tree = self.tree_mut();
+        let key = tree.make(sql, id)?;
+        let is_missing =
+            |&above: &Key| !tree.node(above).is_entry() && tree.node(above).parent() != ROOT;
+        let missing: Vec<Key> = tree.upward(key).take_while(is_missing).collect();
+        let tags = [tree.tag_id(sql, Tag::Type("folder".to_owned()))?];
+        for &above in missing.iter().rev() {
+            tree.set_facts(above, Some(Facts::stand_in(&tags, now)));
+            made.push(above);
+        }
+        Ok(key)
+    }
+
+    pub(crate) fn draft(&self, key: Key) -> Result<Draft> {
+        let before = if self.is_new(key) && !self.has_rewritten(key) {
+            None
+        } else {
+            Layers::load(self.sql, key)?
+        };
+        let fresh = || Layers { created: self.now, updated: self.now, ..Layers::default() };
+        let layers = Layers { retired: false, ..before.clone().unwrap_or_else(fresh) };
+        let mut id = String::new();
+        self.state.tree.write_id(key, &mut id);
+        Ok(Draft {
+            key,
+            id,
+            before,
+            layers,
+            is_dated: false,
+            speakers: BTreeSet::new(),
+            linked: Vec::new(),
+        })
+    }
+
+    pub(crate) fn apply_entry(&self, draft: &mut Draft, mut record: EntryRecord) -> Result<()> {
+        let entry = Target::Entry(draft.key);
+        for (given, stored, field) in [
+            (record.created, &mut draft.layers.created, "created"),
+            (record.updated, &mut draft.layers.updated, "updated"),
+        ] {
+            if let Some(time) = given.map(as_stored).filter(|time| time != stored) {
+                self.require(Role::Admin, &entry, "set an entry's times")
+                    .map_err(|e| e.in_field(field))?;
+                *stored = time;
+            }
+        }
+        draft.is_dated |= record.updated.is_some();
+        let source = record.source.take();
+        let mut editor = Editor { change: self, is_source: source.is_some(), linked: Vec::new() };
+        if let Some(source) = &source {
+            let allowed = self.require(Role::Admin, &entry, "speak for a source");
+            allowed.and(check_name(source)).map_err(|error| error.in_field("source"))?;
+            let mut layer = Layer::default();
+            editor.edit(&mut layer, record, &[])?;
+            draft.layers.sources.insert(source.clone(), layer);
+            if draft.layers.sources.len() > limits::ENTRY_SOURCES {
+                return Err(
+                    too_large(format_args!("{} sources", limits::ENTRY_SOURCES)).in_field("source")
+                );
+            }
+        } else {
+            let mut people = std::mem::take(&mut draft.layers.people);
+            editor.edit(&mut people, record, &draft.layers.reported().columns)?;
+            draft.layers.people = people;
+        }
+        draft.linked.append(&mut editor.linked);
+        draft.speakers.insert(source);
+        Ok(())
+    }
+
+    /// Stores and indexes a draft, unless nothing in it changed.
+    pub(crate) fn save(&mut self, draft: Draft) -> Result<Outcome> {
+        let Draft { key, id, before, mut layers, is_dated, speakers, .. } = draft;
+        let outcome = Outcome::of(before.as_ref().filter(|before| !before.retired), Some(&layers));
+        if outcome == Outcome::Unchanged {
+            return Ok(outcome);
+        }
+        if !self.is_admin() {
+            let was = before.as_ref().map(Layers::merged).unwrap_or_default();
+            self.check_widening(key, &was, &layers.merged())?;
+        }
+        // Everyone who sees the entry sees this time, so it must not move with what some cannot see.
+        if !is_dated
+            && before
+                .as_ref()
+                .is_some_and(|old| old.retired || without_links(old) != without_links(&layers))
+        {
+            layers.updated = self.now;
+        }
+        let is_replacing = before.is_some();
+        drop(before);
+        self.store_layers(key, &layers, is_replacing)?;
+        self.index_entry(key, &layers, is_replacing)?;
+        let speakers: Vec<&str> =
+            speakers.iter().map(|name| name.as_deref().unwrap_or("edit")).collect();
+        self.audit("entry", outcome, Some(key), &id, &speakers.join(", "))?;
+        Ok(outcome)
+    }
+
+    fn store_layers(&mut self, key: Key, layers: &Layers, is_replacing: bool) -> Result<()> {
+        for layer in layers.sources.values().chain([&layers.people]) {
+            check_column_count(layer)?;
+        }
+        let mut json = Vec::with_capacity(16 * 1024);
+        serde_json::to_writer(&mut json, layers)?;
+        // Each layer must fit one record again when it is exported, and all of them the worker.
+        let is_large = json.len() > limits::ENTRY_BYTES;
+        if is_large
+            && (json.len() > limits::ENTRY_BYTES / 2 * 3
+                || serde_json::to_vec(&layers.people)?.len() > limits::ENTRY_BYTES)
+        {
+            let mib = limits::ENTRY_BYTES >> 20;
+            return Err(too_large(format_args!(
+                "{mib} MiB from people, and {} MiB with its sources",
+                mib / 2 * 3
+            )));
+        }
+        if is_replacing {
+            LAYERS.remove(self.sql, key)?;
+        }
+        self.rewritten.insert(key);
+        LAYERS.add(self.sql, key, &Layers::pack(&json))
+    }
+
+    fn index_entry(&mut self, key: Key, layers: &Layers, is_replacing: bool) -> Result<()> {
+        let merged = layers.merged();
+        check_column_count(&merged)?;
+        let terms: BTreeSet<Key> =
+            merged.all_notes().flat_map(|notes| &notes.terms).copied().collect();
+        if terms.len() > limits::ENTRY_TERMS {
+            return Err(too_large(format_args!("{} linked terms", limits::ENTRY_TERMS)));
+        }
+        let path = self.state.tree.path(key);
+        let kind =
+            merged.kind.as_deref().unwrap_or(default_type(&path, !merged.columns.is_empty()));
+        self.postings.add_entry(key, &path, kind, &merged);
+        let name = merged.name.as_deref().or(path.last().copied()).unwrap_or_default().to_owned();
+
+        let labels =
+            merged.notes.labels().map(|(k, v)| Tag::Label { key: k.clone(), value: v.clone() });
+        let location = merged.location.clone().filter(|text| !text.is_empty()).map(Tag::Location);
+        let tags = [Tag::Type(kind.to_owned())].into_iter().chain(location).chain(labels);
+        let (sql, tree) = (self.sql, self.tree_mut());
+        let tags = tags.chain(terms.into_iter().map(Tag::Term)).map(|tag| tree.tag_id(sql, tag));
+        let facts = Facts {
+            name: &name,
+            tags: &tags.collect::<Result<Vec<TagId>>>()?,
+            own_classification: merged.notes.classification.unwrap_or_default(),
+            column_classification: merged.column_classification(),
+            created: layers.created,
+            updated: layers.updated,
+        };
+        tree.set_facts(key, Some(facts));
+
+        if is_replacing {
+            CARDS.remove(sql, key)?;
+        }
+        CARDS.add(sql, key, &Card::encode(&merged)?)?;
+        if self.postings.is_full() {
+            self.flush_postings()?;
+        }
+        Ok(())
+    }
+
+    /// Checked once every record has been applied, since a term may be defined after its use.
+    pub(crate) fn require_term(&self, key: Key) -> Result<()> {
+        let tree = &self.state.tree;
+        if tree.kind(key) == TERM {
+            return Ok(());
+        }
+        let reason = format!("`{}` has the type `{}`, not `{TERM}`", tree.id(key)?, tree.kind(key));
+        Err(Error::invalid(reason).in_field("terms"))
+    }
+
+    /// Stores the ancestors that were made and that no record spoke of.
+    pub(crate) fn save_implied(&mut self, made: &[Key]) -> Result<()> {
+        for &key in made {
+            if !self.has_rewritten(key) {
+                self.save(self.draft(key)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes a table of which nothing is known but that lineage names it.
+    pub(crate) fn make_placeholder(&mut self, id: &EntryId) -> Result<Key> {
+        let mut made = Vec::new();
+        let key = self.reserve(id, &mut made)?;
+        let mut draft = self.draft(key)?;
+        let layer = Layer { kind: Some("table".to_owned()), ..Layer::default() };
+        draft.layers.sources.insert(PLACEHOLDER_SOURCE.to_owned(), layer);
+        draft.speakers.insert(Some(PLACEHOLDER_SOURCE.to_owned()));
+        self.save(draft)?;
+        self.save_implied(&made)?;
+        Ok(key)
+    }
+
+    /// Retires an entry. Its layers, grants and links stay, unseen, in case it comes back.
+    pub(crate) fn retire(&mut self, id: &EntryId) -> Result<Outcome> {
+        let key = match self.existing(id) {
+            // Running the same file twice is no fault.
+            Err(_) if self.is_admin() => return Ok(Outcome::Unchanged),
+            found => found.map_err(|error| error.in_field("id"))?,
+        };
+        self.require(Role::Owner, &Target::Entry(key), format_args!("delete `{id}`"))?;
+        let tree = &self.state.tree;
+        if let Some(&child) = tree.children(key).iter().find(|&&child| tree.node(child).is_entry())
+        {
+            let reason = format!("it still holds `{}`; delete what it holds too", tree.id(child)?);
+            return Err(Error::invalid(reason).in_field("delete"));
+        }
+        self.store_layers(key, &Layers { retired: true, ..self.draft(key)?.layers }, true)?;
+        CARDS.remove(self.sql, key)?;
+        self.postings.remove_entry(key);
+        self.tree_mut().set_facts(key, None);
+        self.audit("entry", Outcome::Deleted, Some(key), &id.to_string(), "")?;
+        Ok(Outcome::Deleted)
+    }
+}
+
+fn check_column_count(layer: &Layer) -> Result<()> {
+    if layer.all_columns().nth(limits::ENTRY_COLUMNS).is_some() {
+        let limit = format_args!("{} columns, nested ones included", limits::ENTRY_COLUMNS);
+        return Err(too_large(limit).in_field("columns"));
+    }
+    Ok(())
+}

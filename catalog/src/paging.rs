@@ -1,0 +1,39 @@
+//! Page sizes and cursors. A cursor says where the last page ended in terms that the caller has
+//! seen, never by a key or position, so it gives nothing away and survives changes.
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use cairn_shared::limits;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, Result};
+
+pub(crate) fn limit(asked: Option<usize>, default: usize) -> Result<usize> {
+    let too_large = || format!("a page has at most {} items", limits::LARGEST_PAGE);
+    let limit = Some(asked.unwrap_or(default)).filter(|&limit| limit <= limits::LARGEST_PAGE);
+    limit.ok_or_else(|| Error::invalid(too_large()).in_field("limit"))
+}
+
+pub(crate) fn bad_cursor() -> Error {
+    Error::invalid("this is not the `next` of an earlier page of the same request")
+        .in_field("cursor")
+}
+
+pub(crate) fn read_cursor<T: DeserializeOwned>(cursor: Option<&str>) -> Result<Option<T>> {
+    let read = |cursor| postcard::from_bytes(&BASE64_URL_SAFE_NO_PAD.decode(cursor).ok()?).ok();
+    cursor.filter(|cursor| !cursor.is_empty()).map(|c| read(c).ok_or_else(bad_cursor)).transpose()
+}
+
+/// Cuts `items`, which hold one more than `limit` if there are more, to a page, and gives the
+/// cursor of the next.
+pub(crate) fn end_page<T, C: Serialize>(
+    items: &mut Vec<T>,
+    limit: usize,
+    cursor_after: impl FnOnce(&T) -> Result<C>,
+) -> Result<Option<String>> {
+    let has_more = items.len() > limit;
+    items.truncate(limit);
+    let Some(last) = items.last().filter(|_| has_more) else { return Ok(None) };
+    Ok(Some(BASE64_URL_SAFE_NO_PAD.encode(postcard::to_allocvec(&cursor_after(last)?)?)))
+}

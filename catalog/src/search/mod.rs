@@ -1,0 +1,86 @@
+//! Search. A query is first turned into the set of visible entries that match, which gives exact
+//! totals and facets; then that set is scored, and only the page that is shown is read.
+//!
+//! Whatever depends on the catalog (how rare a word is, whether it is a typo) is worked out from
+//! the caller's visible entries alone.
+
+mod aspects;
+mod exact;
+mod facets;
+mod hits;
+mod matching;
+mod order;
+mod pasted;
+mod phrases;
+mod predicates;
+mod scores;
+mod source;
+mod words;
+
+use cairn_shared::limits;
+use cairn_shared::search::{
+    Hit, Mode, SearchPage, SearchRequest, Sort, SuggestRequest, Suggestions,
+};
+use cairn_shared::syntax::{self, Query};
+
+use self::matching::Matcher;
+use crate::error::{Error, Result};
+use crate::paging;
+use crate::tree::KeySet;
+use crate::view::View;
+
+const DEFAULT_SUGGESTIONS: usize = 10;
+
+/// Which hits to show.
+struct Page<'a> {
+    sort: Sort,
+    limit: usize,
+    cursor: Option<&'a str>,
+}
+
+impl View<'_> {
+    pub(crate) fn search(&self, request: &SearchRequest) -> Result<SearchPage> {
+        if request.filter.len() > limits::QUERY_FILTERS {
+            let reason = format!("a search has at most {} filters", limits::QUERY_FILTERS);
+            return Err(Error::invalid(reason).in_field("filter"));
+        }
+        let limit = paging::limit(request.limit, limits::DEFAULT_PAGE)?;
+        let mut matcher = Matcher::new(self, &request.q, false);
+        let query = matcher.or_pasted_id(syntax::parse(&request.q, request.mode, self.now))?;
+        let matches = matcher.matches(&query)?;
+        let (matches, facets) = self.filter_and_count(matches, &request.filter)?;
+        let page = Page { sort: request.sort, limit, cursor: request.cursor.as_deref() };
+        let (hits, next) = matcher.page(&query, &matches, &page)?;
+        let (highlight, corrections) = matcher.into_notes();
+        Ok(SearchPage { total: matches.count_ones(..), hits, facets, next, highlight, corrections })
+    }
+
+    /// A search in which the last word may be unfinished, and so may a predicate.
+    pub(crate) fn suggest(&self, request: &SuggestRequest) -> Result<Suggestions> {
+        let limit = paging::limit(request.limit, DEFAULT_SUGGESTIONS)?;
+        let mut matcher = Matcher::new(self, &request.q, true);
+        let query = match syntax::parse(&request.q, Mode::Hybrid, self.now) {
+            Err(_) if request.q.chars().count() <= limits::QUERY_CHARS => {
+                Query::Text(request.q.clone())
+            }
+            parsed => parsed?,
+        };
+        let matches = matcher.matches(&query)?;
+        let (hits, _) =
+            matcher.page(&query, &matches, &Page { sort: Sort::Relevance, limit, cursor: None })?;
+        Ok(Suggestions { hits, highlight: matcher.into_notes().0 })
+    }
+}
+
+impl Matcher<'_> {
+    fn page(
+        &self,
+        query: &Query,
+        matches: &KeySet,
+        page: &Page<'_>,
+    ) -> Result<(Vec<Hit>, Option<String>)> {
+        let scores = self.scores(query, matches)?;
+        let (ranked, next) = self.view.first_of(&scores, page)?;
+        Ok((self.hits(query, &ranked, matches!(page.sort, Sort::Newest | Sort::Oldest))?, next))
+    }
+}

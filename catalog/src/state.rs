@@ -1,0 +1,92 @@
+//! The part of the catalog that is held in memory, and what is worked out from it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use cairn_shared::Time;
+use cairn_shared::record::AspectTypeRecord;
+use parking_lot::Mutex;
+use quick_cache::sync::Cache;
+
+use crate::access::{Grants, People, Sight};
+use crate::credentials::{Credential, SecretHash};
+use crate::error::Result;
+use crate::host::Sql;
+use crate::index::{Index, Storage};
+use crate::tree::{Outline, Tree};
+
+/// Memory for compiled grants. A user who has dropped out is compiled again on their next request.
+const SIGHT_BYTES: usize = 4 * 1024 * 1024;
+
+/// Cloning is cheap: each part is copied only when it is written.
+#[derive(Clone)]
+pub(crate) struct State {
+    pub tree: Arc<Tree>,
+    pub people: Arc<People>,
+    pub grants: Arc<Grants>,
+    pub aspect_types: Arc<BTreeMap<String, AspectTypeRecord>>,
+    /// Each tag with its masking rule.
+    pub policy_tags: Arc<BTreeMap<String, Option<String>>>,
+    pub index: Index,
+}
+
+impl State {
+    pub fn load(sql: &dyn Sql, storage: Arc<Storage>) -> Result<Self> {
+        let aspect_types = sql.all("SELECT id, definition FROM aspect_types", &[], |row| {
+            Ok((row.string()?, row.json()?))
+        })?;
+        let policy_tags = sql.all("SELECT id, masking FROM policy_tags", &[], |row| {
+            Ok((row.string()?, row.optional(|row| row.string())?))
+        })?;
+        Ok(Self {
+            tree: Arc::new(Tree::load(sql)?),
+            people: Arc::new(People::load(sql)?),
+            grants: Arc::new(Grants::load(sql)?),
+            aspect_types: Arc::new(aspect_types.into_iter().collect()),
+            policy_tags: Arc::new(policy_tags.into_iter().collect()),
+            index: Index::load(sql, storage)?,
+        })
+    }
+}
+
+/// A committed state with its caches. A change replaces the whole snapshot, so nothing cached can
+/// outlive the grant or token that it came from.
+pub(crate) struct Snapshot {
+    pub state: State,
+    pub credentials: Cache<SecretHash, Arc<Credential>>,
+    outline: Mutex<Option<Arc<Outline>>>,
+    sights: Cache<String, Arc<Sight>>,
+}
+
+impl Snapshot {
+    pub fn new(state: State) -> Self {
+        let sights = Cache::new((SIGHT_BYTES / (state.tree.len() / 8 + 1024)).max(16));
+        Self { state, credentials: Cache::new(1024), outline: Mutex::default(), sights }
+    }
+
+    /// The snapshot after a change. It keeps the outline if that cannot have changed.
+    pub fn followed_by(&self, state: State, owners_changed: bool) -> Self {
+        let mut next = Self::new(state);
+        let same_tree = Arc::ptr_eq(&next.state.tree, &self.state.tree);
+        if same_tree && !owners_changed {
+            next.outline = Mutex::new(self.outline.lock().clone());
+        }
+        next
+    }
+
+    pub fn outline(&self, now: Time) -> Arc<Outline> {
+        let mut cached = self.outline.lock();
+        cached.take_if(|outline| !outline.validity.holds(now));
+        let State { tree, grants, people, .. } = &self.state;
+        let make = || Arc::new(Outline::new(tree, grants, people, now));
+        cached.get_or_insert_with(make).clone()
+    }
+
+    pub fn sight(&self, outline: &Outline, user: &str, now: Time) -> Arc<Sight> {
+        self.sights.get(user).filter(|sight| sight.validity.holds(now)).unwrap_or_else(|| {
+            let sight = Arc::new(Sight::new(&self.state, outline, user, now));
+            self.sights.insert(user.to_owned(), sight.clone());
+            sight
+        })
+    }
+}

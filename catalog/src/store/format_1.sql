@@ -1,0 +1,83 @@
+-- Times are milliseconds since 1970. A table of (k, data) is a shelf: see shelf.rs.
+CREATE TABLE meta (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
+
+-- Key 0 is the whole catalog, and its children are the systems.
+CREATE TABLE entries (key INTEGER PRIMARY KEY, parent INTEGER NOT NULL, segment TEXT NOT NULL);
+CREATE TABLE layers (k INTEGER PRIMARY KEY, data BLOB NOT NULL);
+
+CREATE TABLE lineage (
+    upstream INTEGER NOT NULL,
+    downstream INTEGER NOT NULL,
+    PRIMARY KEY (upstream, downstream)
+) WITHOUT ROWID;
+CREATE INDEX lineage_by_downstream ON lineage (downstream, upstream);
+
+CREATE TABLE users (id TEXT PRIMARY KEY, name TEXT, disabled INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE groups (id TEXT PRIMARY KEY, name TEXT) WITHOUT ROWID;
+CREATE TABLE members (
+    group_id TEXT NOT NULL,
+    member TEXT NOT NULL,
+    expires INTEGER,
+    PRIMARY KEY (group_id, member)
+) WITHOUT ROWID;
+
+-- A target is an entry's key, aspect_type:ID or policy_tag:ID.
+CREATE TABLE grants (
+    target TEXT NOT NULL,
+    principal TEXT NOT NULL,
+    role TEXT NOT NULL,
+    expires INTEGER,
+    PRIMARY KEY (target, principal, role)
+) WITHOUT ROWID;
+
+CREATE TABLE credentials (
+    hash BLOB PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL,
+    user TEXT NOT NULL,
+    name TEXT NOT NULL,
+    issued_by TEXT NOT NULL,
+    made_from TEXT,
+    expires INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX credentials_by_user ON credentials (user);
+CREATE INDEX credentials_by_expiry ON credentials (expires);
+
+CREATE TABLE aspect_types (id TEXT PRIMARY KEY, definition TEXT NOT NULL);
+CREATE TABLE policy_tags (id TEXT PRIMARY KEY, masking TEXT) WITHOUT ROWID;
+CREATE TABLE row_policies (
+    entry INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    principals TEXT NOT NULL,
+    filter TEXT NOT NULL,
+    PRIMARY KEY (entry, id)
+);
+
+CREATE TABLE audit (
+    sequence INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL,
+    actor TEXT NOT NULL,
+    issued_by TEXT,
+    action TEXT NOT NULL,
+    entry INTEGER,
+    target TEXT NOT NULL,
+    detail TEXT NOT NULL
+);
+
+-- The rest is the index, derived from the tables above.
+CREATE TABLE tree_pages (k INTEGER PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE tags (id INTEGER PRIMARY KEY, tag BLOB NOT NULL);
+CREATE TABLE cards (k INTEGER PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    postings INTEGER NOT NULL,
+    keys BLOB NOT NULL,
+    stale BLOB NOT NULL
+);
+CREATE TABLE segments (
+    id INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL,
+    first_term BLOB NOT NULL,
+    file_ends BLOB NOT NULL
+);
+CREATE TABLE segment_files (k INTEGER PRIMARY KEY, data BLOB NOT NULL);
