@@ -39,9 +39,16 @@ pub fn Contents(
     let is_missing =
         Memo::new(move |_| listing.problem.get().is_some_and(|problem| problem.status == 404));
     let table = move |page: &BrowsePage| {
+        let mut details = page.nodes.iter().filter_map(|node| node.details.as_ref());
+        let is_described = details.any(|details| !details.description.is_empty());
         let rows = page.nodes.iter().cloned().map(|node| row(node, descend)).collect_view();
         view! {
-            <table class="table contents" aria-label="Contents" on:keydown=keyboard::step_focus>
+            <table
+                class="table contents"
+                class:undescribed=!is_described
+                aria-label="Contents"
+                on:keydown=keyboard::step_focus
+            >
                 <thead>
                     <tr>
                         <th>"Name"</th>

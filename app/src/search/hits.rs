@@ -36,6 +36,8 @@ fn row(hit: Hit, words: &[String]) -> AnyView {
     };
     let description = (!hit.description.is_empty())
         .then(|| view! { <p class="hit-description">{highlighted(&hit.description, words)}</p> });
+    let is_in_path = hit.matched.iter().any(|matched| matched.place == Place::Path);
+    let place = highlighted(&format::place(&hit.id), if is_in_path { words } else { &[] });
     let level = Some(hit.classification)
         .filter(|level| *level != Classification::Unclassified || !is_vocabulary(&hit.kind));
     view! {
@@ -46,7 +48,7 @@ fn row(hit: Hit, words: &[String]) -> AnyView {
                     {highlighted(&hit.name, words)}
                 </a>
                 <p class="hit-place">
-                    <span class="truncate">{format::place(&hit.id)}</span>
+                    <span class="truncate">{place}</span>
                     <span>{shape}</span>
                     {hit.updated.map(|time| view! { <When time /> })}
                 </p>
@@ -74,6 +76,7 @@ fn reason(id: &EntryId, matched: &Match, words: &[String]) -> Option<AnyView> {
         Place::Owner => (Glyph::USER, "Owner"),
     };
     let name = matched.name.as_deref();
+    let label = if name.is_some() { label.to_owned() } else { format!("{label} matches") };
     let content = view! {
         <Icon glyph />
         <span class="muted">{label}</span>

@@ -75,7 +75,10 @@ pub fn SearchPage() -> impl IntoView {
                 aria-busy=move || found.is_behind().to_string()
             >
                 {syntax}
-                <div class="toolbar">
+                <div
+                    class="toolbar"
+                    hidden=move || found.value.read().is_none() && found.problem.read().is_some()
+                >
                     <p class="total grow" role="status">
                         {move || total().filter(|_| found.problem.read().is_none())}
                     </p>
@@ -110,13 +113,16 @@ fn results(page: &Page, query: Query) -> AnyView {
     resume::restore(query);
     let correction = |Correction { typed, read_as }| {
         view! {
-            <p class="correction">
-                "Nothing matches “"{typed}"”, so it was read as "<strong>{read_as}</strong>"."
-            </p>
+            "“"
+            {typed}
+            "” was read as "
+            <strong>{read_as}</strong>
+            ". "
         }
     };
+    let corrections: Vec<_> = page.corrections.iter().cloned().map(correction).collect();
     view! {
-        {page.corrections.iter().cloned().map(correction).collect_view()}
+        {(!corrections.is_empty()).then(|| view! { <p class="correction">{corrections}</p> })}
         <HitList hits=page.hits.clone() highlight=page.highlight.clone() />
         <Pager
             address=query.address.get()
