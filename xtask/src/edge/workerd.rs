@@ -50,7 +50,10 @@ impl Workerd {
         command.current_dir(&self.data).envs(&self.variables);
         // Sharing the lock keeps the folder taken even if workerd outlives xtask.
         command.stdin(self.lock.try_clone()?);
-        command.stdout(if self.quiet { Stdio::null() } else { Stdio::inherit() });
+        if self.quiet {
+            // With a control descriptor, workerd reports its address there and not on stderr.
+            command.args(["--control-fd", "1"]).stdout(Stdio::null());
+        }
         Server::start("workerd", &mut command, address, "/healthz")
     }
 }
