@@ -16,6 +16,7 @@ use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tower::ServiceExt as _;
 
+use super::linger::Lingering;
 use super::web;
 use crate::terminal::note;
 
@@ -39,7 +40,7 @@ impl Site {
         if request.method().is_safe() {
             return self.api.oneshot(request).await;
         }
-        let change = self.changes.spawn(self.api.oneshot(request));
+        let change = self.changes.spawn(self.api.oneshot(request.map(Lingering)));
         change.await.unwrap_or_else(|_| Ok(StatusCode::INTERNAL_SERVER_ERROR.into_response()))
     }
 

@@ -4,6 +4,7 @@ mod background;
 mod data_dir;
 mod host;
 mod http;
+mod linger;
 mod web;
 
 use std::io::{self, Write};
