@@ -21,7 +21,11 @@ pub(crate) fn bad_cursor() -> Error {
 }
 
 pub(crate) fn read_cursor<T: DeserializeOwned>(cursor: Option<&str>) -> Result<Option<T>> {
-    let read = |cursor| postcard::from_bytes(&BASE64_URL_SAFE_NO_PAD.decode(cursor).ok()?).ok();
+    let read = |cursor| {
+        let bytes = BASE64_URL_SAFE_NO_PAD.decode(cursor).ok()?;
+        let (place, rest) = postcard::take_from_bytes(&bytes).ok()?;
+        rest.is_empty().then_some(place)
+    };
     cursor.filter(|cursor| !cursor.is_empty()).map(|c| read(c).ok_or_else(bad_cursor)).transpose()
 }
 

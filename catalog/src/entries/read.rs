@@ -42,11 +42,11 @@ impl View<'_> {
         owners.map(|owner| self.state.people.party(owner)).collect()
     }
 
+    /// Unlike its owners, a hidden ancestor's stewards stay hidden with it.
     fn stewards(&self, key: Key) -> Vec<Party> {
         let mut stewards: Vec<&Principal> = Vec::new();
-        for held in
-            self.state.tree.upward(key).flat_map(|at| self.state.grants.on(&Target::Entry(at)))
-        {
+        let visible = self.state.tree.upward(key).filter(|&at| self.sight.sees(at));
+        for held in visible.flat_map(|at| self.state.grants.on(&Target::Entry(at))) {
             if held.role == Role::Steward
                 && in_force(held.expires, self.now)
                 && !stewards.contains(&&held.principal)
