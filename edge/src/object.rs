@@ -48,10 +48,13 @@ impl CatalogObject {
         });
         future_to_promise(async move {
             let answer = match (router, request::read(&request).await) {
-                (Ok(mut router), Ok(request)) => {
+                (Ok(mut router), Some(request)) => {
                     router.call(request).await.unwrap_or_else(|e| match e {})
                 }
-                (Ok(_), Err(refusal)) => refusal.into_response(),
+                (Ok(_), None) => response::problem(
+                    StatusCode::BAD_REQUEST,
+                    "the request is malformed or was cut short",
+                ),
                 (Err(error), _) => {
                     console_error!("could not open the catalog: {error}");
                     let detail = "the catalog could not be opened; the server's log says why";

@@ -1,17 +1,18 @@
 //! A worker's request as the router takes it.
 
-use axum::body::Body;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::Request;
 use axum::http::header::CONTENT_LENGTH;
-use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
-use axum::response::Response;
+use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use cairn_shared::limits::IMPORT_BYTES;
+use http_body::{Frame, SizeHint};
 use wasm_bindgen::prelude::*;
 use worker::js_sys::{Array, Uint8Array};
 use worker::wasm_bindgen_futures::JsFuture;
 use worker::web_sys::{self, ReadableStream, ReadableStreamDefaultReader};
-
-use crate::response::problem;
 
 #[wasm_bindgen]
 extern "C" {
@@ -22,38 +23,36 @@ extern "C" {
     fn value(this: &ReadResult) -> Option<Uint8Array>;
 }
 
-/// Why a request does not reach the router.
-pub enum Refusal {
-    Malformed,
-    BrokenBody,
-    TooLarge,
-}
+/// Stands for a body that was dropped for its size, which the router then refuses as on any host.
+struct Oversized;
 
-impl Refusal {
-    pub fn into_response(self) -> Response {
-        match self {
-            Self::Malformed => {
-                problem(StatusCode::BAD_REQUEST, "the request's address or headers are not valid")
-            }
-            Self::BrokenBody => problem(StatusCode::BAD_REQUEST, "the request's body broke off"),
-            Self::TooLarge => problem(
-                StatusCode::PAYLOAD_TOO_LARGE,
-                &format!("a request may hold at most {} MiB", IMPORT_BYTES >> 20),
-            ),
-        }
+impl HttpBody for Oversized {
+    type Data = Bytes;
+    type Error = &'static str;
+
+    fn poll_frame(
+        self: Pin<&mut Self>,
+        _: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Self::Error>>> {
+        Poll::Ready(Some(Err("the body is too large")))
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        SizeHint::with_exact(IMPORT_BYTES as u64 + 1)
     }
 }
 
-pub async fn read(request: &web_sys::Request) -> Result<Request, Refusal> {
-    let headers = headers(request).ok_or(Refusal::Malformed)?;
+/// `None` if the request is malformed or breaks off.
+pub async fn read(request: &web_sys::Request) -> Option<Request> {
+    let headers = headers(request)?;
     let body = match request.body() {
         Some(stream) => body(request, &stream, &headers).await?,
         None => Body::empty(),
     };
     let head = Request::builder().method(request.method().as_str()).uri(request.url());
-    let mut converted = head.body(body).map_err(|_| Refusal::Malformed)?;
+    let mut converted = head.body(body).ok()?;
     *converted.headers_mut() = headers;
-    Ok(converted)
+    Some(converted)
 }
 
 /// They cross as one string: a line break can be in neither a name nor a value.
@@ -74,21 +73,21 @@ async fn body(
     request: &web_sys::Request,
     stream: &ReadableStream,
     headers: &HeaderMap,
-) -> Result<Body, Refusal> {
+) -> Option<Body> {
     let declared = headers.get(CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse().ok());
     let chunks = match declared {
         Some(..=IMPORT_BYTES) => whole(request).await.map(|buffer| Some(vec![buffer])),
         Some(_) => chunks_within(stream, 0).await,
         None => chunks_within(stream, IMPORT_BYTES).await,
     };
-    let chunks = chunks.map_err(|_| Refusal::BrokenBody)?.ok_or(Refusal::TooLarge)?;
+    let Some(chunks) = chunks.ok()? else { return Some(Body::new(Oversized)) };
 
     let mut bytes = vec![0; chunks.iter().map(|chunk| chunk.length() as usize).sum()];
     let mut rest = bytes.as_mut_slice();
     for chunk in chunks {
-        chunk.copy_to(rest.split_off_mut(..chunk.length() as usize).ok_or(Refusal::BrokenBody)?);
+        chunk.copy_to(rest.split_off_mut(..chunk.length() as usize)?);
     }
-    Ok(bytes.into())
+    Some(bytes.into())
 }
 
 async fn whole(request: &web_sys::Request) -> Result<Uint8Array, JsValue> {
