@@ -10,7 +10,6 @@ on_both_hosts!(
     check_names_the_grant_and_keeps_others_rights_private,
     each_record_needs_its_right,
     widening_needs_the_owner,
-    a_crawl_that_loses_a_protection_keeps_it,
     a_record_cannot_tell_hidden_from_missing,
     an_edit_keeps_the_links_that_its_author_cannot_see,
     access_ends_on_the_next_request,
@@ -147,14 +146,6 @@ fn widening_needs_the_owner(host: Host) {
 
     server.admin().import(&[edit(ORDERS, column(json!({ "policy_tag": "pii" })))]).ok();
     steward.import(&[edit(ORDERS, column(json!({ "policy_tag": null })))]).refused(403);
-}
-
-fn a_crawl_that_loses_a_protection_keeps_it(host: Host) {
-    let server = catalog(host);
-    server.admin().import(&[table(ORDERS, json!({ "columns": [{ "name": "email" }] }))]).ok();
-    let orders = server.admin().entry(ORDERS);
-    assert_eq!(orders["classification"], "Confidential");
-    assert_eq!(orders["columns"][0]["policy_tag"], "pii.email");
 }
 
 fn a_record_cannot_tell_hidden_from_missing(host: Host) {

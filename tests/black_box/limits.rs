@@ -132,6 +132,7 @@ fn a_request_has_16_mib(host: Host) {
     let full = lines(&Vec::from_iter((0..8_192).map(record)));
     assert_eq!(full.len(), 16 * MIB);
     admin.import_text(format!("{full}\n")).refused(413);
+    server.bearer("wrong").import_text(&full).refused(401);
     assert_eq!(admin.search("")["total"], 0);
     admin.import_text(&full).ok();
     assert_eq!(admin.search("column:c23")["total"], 8_192);

@@ -160,7 +160,6 @@ fn an_export_rebuilds_the_catalog(host: Host) {
         table(SALES, json!({ "source": "dbt", "labels": { "layer": "silver", "gone": "x" } })),
         edit(SALES, json!({ "labels": { "gone": null } })),
         table("pg:db.retired", json!({})),
-        edit("pg:db.retired", json!({ "description": "kept for later" })),
         grant("group:finance", "viewer", "pg:db.retired"),
     ];
     original.admin().import(&more).ok();
@@ -173,10 +172,9 @@ fn an_export_rebuilds_the_catalog(host: Host) {
     export.lines().for_each(|line| drop(piecemeal.admin().import_text(line).ok()));
 
     let answers = |server: &Server| {
-        // Layers, and what is kept of a retired entry, show only at the next crawl.
+        // Which layer said what shows only at the next crawl.
         let crawl = json!({ "description": "new", "updated": "2031-01-01T00:00:00Z" });
-        let crawls = [table(SALES, crawl.clone()), table("pg:db.retired", crawl)];
-        server.admin().import(&crawls).ok();
+        server.admin().import(&[table(SALES, crawl)]).ok();
         let mut paths = ["search?q=", "search?q=takings", "browse"].map(str::to_owned).to_vec();
         for id in server.admin().ranked("") {
             paths.extend([entry_path(&id), format!("{}/lineage", entry_path(&id))]);

@@ -40,6 +40,9 @@ pub fn run(args: &Args) -> Result<()> {
         "name a file to import, or pipe records in"
     );
     let spool = read(args).map_err(|error| anyhow!("{error:#}\n{NOTHING_APPLIED}"))?;
+    if spool.records == 0 {
+        note("warning: the input holds no records");
+    }
     let done = send(&client, spool, args)?;
     args.format.print(&done, |out| {
         let ImportSummary { records, created, updated, unchanged, deleted } = done;
