@@ -2,6 +2,7 @@ use leptos::html;
 use leptos::prelude::*;
 
 use super::query::Query;
+use super::resume;
 use super::syntax::SyntaxHelp;
 use crate::address::{self, Draft};
 use crate::links;
@@ -33,7 +34,8 @@ pub fn SearchField(query: Query) -> impl IntoView {
     // A touch screen's keyboard would cover the results that the address asked for.
     let has_mouse =
         window().match_media("(hover: hover)").ok().flatten().is_some_and(|media| media.matches());
-    if has_mouse || query.address.read_untracked().href() == links::SEARCH {
+    let is_blank = query.address.read_untracked().href() == links::SEARCH;
+    if (has_mouse || is_blank) && !resume::is_returning(query) {
         input.on_load(|input| _ = input.focus());
     }
     let help = RwSignal::new(false);

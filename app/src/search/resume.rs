@@ -1,6 +1,6 @@
 //! Back from an entry lands on the result that was opened, however far down the list it is.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 
 use leptos::prelude::*;
 use web_sys::{Element, MouseEvent};
@@ -10,7 +10,7 @@ use crate::keyboard;
 
 thread_local! {
     /// The address of the search that was left, and of the link that left it.
-    static LEFT: Cell<Option<(String, String)>> = const { Cell::new(None) };
+    static LEFT: RefCell<Option<(String, String)>> = const { RefCell::new(None) };
 }
 
 pub fn remember(event: &MouseEvent, query: Query) {
@@ -19,10 +19,16 @@ pub fn remember(event: &MouseEvent, query: Query) {
     LEFT.set(href.map(|href| (query.address.read_untracked().href(), href)));
 }
 
-pub fn restore(query: Query) {
+pub fn is_returning(query: Query) -> bool {
     let here = query.address.read_untracked().href();
-    if let Some((_, href)) = LEFT.take().filter(|(search, _)| *search == here) {
-        // Links are percent-encoded, so one cannot end the selector's quotes.
-        request_animation_frame(move || _ = keyboard::focus(&format!(".hit a[href='{href}']")));
-    }
+    LEFT.with_borrow(|left| left.as_ref().is_some_and(|(search, _)| *search == here))
+}
+
+pub fn restore(query: Query) {
+    let (true, Some((_, href))) = (is_returning(query), LEFT.take()) else { return };
+    request_animation_frame(move || {
+        // Someone who is already typing keeps the focus. Links are percent-encoded, so one
+        // cannot end the selector's quotes.
+        keyboard::focus(&format!("main:not(:has(:focus)) .hit a[href='{href}']"));
+    });
 }
