@@ -46,14 +46,14 @@ impl<S: Send + Sync, T: FromStr<Err: Display>> FromRequestParts<S> for Id<T> {
     }
 }
 
-/// A small JSON body.
-pub(crate) struct Input<T>(pub T);
+/// A JSON body, which is small unless `LIMIT` says otherwise.
+pub(crate) struct Input<T, const LIMIT: usize = JSON_BYTES>(pub T);
 
-impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Input<T> {
+impl<S: Sync, T: DeserializeOwned, const LIMIT: usize> FromRequest<S> for Input<T, LIMIT> {
     type Rejection = Failure;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Failure> {
-        let bytes = read_body(request.into_body(), JSON_BYTES).await?;
+        let bytes = read_body(request.into_body(), LIMIT).await?;
         let mut json = serde_json::Deserializer::from_slice(&bytes);
         serde_path_to_error::deserialize(&mut json).map(Self).map_err(|error| invalid(&error))
     }

@@ -13,7 +13,7 @@ use axum::Router;
 use axum::http::StatusCode;
 use cairn_catalog::Catalog;
 
-use self::reply::Failure;
+pub use self::reply::Failure;
 
 pub fn router(catalog: Arc<Catalog>) -> Router {
     let (router, _) = routes::all().split_for_parts();

@@ -24,7 +24,7 @@ pub(crate) fn document() -> openapi::OpenApi {
     let problem = ResponseBuilder::new()
         .description(
             "400 for bad input, 401 without a valid token or session, 403 for a forbidden action on \
-             something visible, 404 alike for what is missing and what is hidden, 413 past a size limit",
+             something visible, 404 alike for what is missing and what is hidden, 409 when someone else got there first, 413 past a size limit",
         )
         .content("application/problem+json", Content::new(Some(Ref::from_schema_name("Problem"))))
         .build();

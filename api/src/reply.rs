@@ -12,6 +12,13 @@ use serde::Serialize;
 
 pub(crate) type Reply<T> = Result<Json<T>, Failure>;
 
+/// The answer of a call that has nothing to say.
+pub(crate) type Done = Result<StatusCode, Failure>;
+
+pub(crate) fn done(outcome: Result<(), Error>) -> Done {
+    Ok(outcome.map(|()| StatusCode::NO_CONTENT)?)
+}
+
 /// What one caller may see must not be kept for another, nor shown after a grant ends.
 pub(crate) fn respond(content_type: &'static str, body: impl Into<Body>) -> Response {
     let mut response = Response::new(body.into());
@@ -39,7 +46,7 @@ impl<T: Serialize> IntoResponse for Json<T> {
 }
 
 /// An error, which is answered as a problem document.
-pub(crate) struct Failure(Box<Problem>);
+pub struct Failure(Box<Problem>);
 
 impl Failure {
     pub fn new(status: StatusCode, detail: impl Display) -> Self {
@@ -52,7 +59,7 @@ impl Failure {
         }))
     }
 
-    pub fn is_unauthorized(&self) -> bool {
+    pub(crate) fn is_unauthorized(&self) -> bool {
         self.0.status == StatusCode::UNAUTHORIZED
     }
 }
@@ -64,6 +71,7 @@ impl From<Error> for Failure {
             ErrorKind::Unauthenticated => StatusCode::UNAUTHORIZED,
             ErrorKind::Forbidden => StatusCode::FORBIDDEN,
             ErrorKind::NotFound => StatusCode::NOT_FOUND,
+            ErrorKind::Conflict => StatusCode::CONFLICT,
             ErrorKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             ErrorKind::Storage => {
                 log::error!("{error}");

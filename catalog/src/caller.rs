@@ -2,20 +2,26 @@
 
 use std::sync::Arc;
 
-use cairn_shared::access::{Check, CheckRequest};
+use cairn_shared::Time;
+use cairn_shared::access::{Check, CheckRequest, Resource};
 use cairn_shared::admin::{AuditPage, AuditRequest, SemanticState, Status};
 use cairn_shared::browse::{BrowsePage, BrowseRequest};
+use cairn_shared::edit::{Edits, History, PageRequest, Report};
 use cairn_shared::entry::Entry;
+use cairn_shared::glossary::{LinkSuggestions, LinkSuggestionsRequest, Terms, TermsRequest, Uses};
+use cairn_shared::home::{Home, SavedSearch};
 use cairn_shared::id::EntryId;
 use cairn_shared::lineage::{Lineage, LineageRequest};
-use cairn_shared::record::ImportSummary;
+use cairn_shared::record::{EntryRecord, ImportSummary};
 use cairn_shared::search::{SearchPage, SearchRequest, SuggestRequest, Suggestions};
 use cairn_shared::session::{Me, NewSignInLink, NewToken, SignInLink, Token, Tokens};
+use cairn_shared::types::{Grants, People, PeopleRequest, Types};
 
 use crate::catalog::Catalog;
 use crate::change::Change;
 use crate::credentials::Secret;
 use crate::error::Result;
+use crate::state::Snapshot;
 use crate::store::FORMAT;
 use crate::transfer::Export;
 use crate::view::View;
@@ -43,11 +49,21 @@ impl Caller {
         read(&self.catalog.view(&snapshot, &credential.user, now))
     }
 
+    fn identify(&self) -> impl FnOnce(&Snapshot, Time) -> Result<(String, Option<String>)> {
+        |snapshot, now| Ok(self.catalog.authenticate(snapshot, &self.secret, now)?.identity())
+    }
+
     fn change<T>(&self, work: impl FnOnce(&mut Change<'_>) -> Result<T>) -> Result<T> {
-        let identify = |snapshot: &_, now| {
-            Ok(self.catalog.authenticate(snapshot, &self.secret, now)?.identity())
-        };
-        self.catalog.change(identify, work)
+        self.catalog.change(self.identify(), work)
+    }
+
+    fn report(
+        &self,
+        dry_run: bool,
+        work: impl FnOnce(&mut Change<'_>) -> Result<()>,
+    ) -> Result<Report> {
+        let work = |change: &mut Change<'_>| change.reporting(work);
+        if dry_run { self.catalog.rehearse(self.identify(), work) } else { self.change(work) }
     }
 
     pub fn me(&self) -> Result<Me> {
@@ -99,6 +115,71 @@ impl Caller {
     /// Applies JSON Lines, whole or not at all.
     pub fn import(&self, body: &[u8]) -> Result<ImportSummary> {
         self.change(|change| change.import(body))
+    }
+
+    /// Imports as [`Self::import`] does, and says what that changes in each entry.
+    pub fn import_reporting(&self, body: &[u8], dry_run: bool) -> Result<Report> {
+        self.report(dry_run, |change| change.import(body).map(drop))
+    }
+
+    pub fn edit(&self, request: &Edits) -> Result<Report> {
+        self.report(request.dry_run, |change| change.edit(&request.edits))
+    }
+
+    pub fn create(&self, record: EntryRecord) -> Result<()> {
+        self.change(|change| change.create(record))
+    }
+
+    pub fn move_entry(&self, id: &EntryId, to: &EntryId) -> Result<()> {
+        self.change(|change| change.move_entry(id, to))
+    }
+
+    pub fn history(&self, id: &EntryId, request: &PageRequest) -> Result<History> {
+        self.read(|view| view.history(id, request))
+    }
+
+    pub fn terms(&self, request: &TermsRequest) -> Result<Terms> {
+        self.read(|view| view.terms(request))
+    }
+
+    pub fn uses(&self, id: &EntryId, request: &PageRequest) -> Result<Uses> {
+        self.read(|view| view.uses(id, request))
+    }
+
+    pub fn link_suggestions(&self, request: &LinkSuggestionsRequest) -> Result<LinkSuggestions> {
+        self.read(|view| view.link_suggestions(request))
+    }
+
+    pub fn types(&self) -> Result<Types> {
+        self.read(|view| Ok(view.types()))
+    }
+
+    pub fn people(&self, request: &PeopleRequest) -> Result<People> {
+        self.read(|view| view.people(request))
+    }
+
+    pub fn grants(&self, on: &Resource) -> Result<Grants> {
+        self.read(|view| view.grants(on))
+    }
+
+    pub fn home(&self) -> Result<Home> {
+        self.read(|view| view.home())
+    }
+
+    pub fn star(&self, id: &EntryId, starred: bool) -> Result<()> {
+        self.change(|change| change.star(id, starred))
+    }
+
+    pub fn visit(&self, id: &EntryId) -> Result<()> {
+        self.change(|change| change.visit(id))
+    }
+
+    pub fn save_search(&self, search: &SavedSearch) -> Result<()> {
+        self.change(|change| change.save_search(search))
+    }
+
+    pub fn forget_search(&self, name: &str) -> Result<()> {
+        self.change(|change| change.forget_search(name))
     }
 
     pub fn export(&self) -> Export {

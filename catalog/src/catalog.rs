@@ -121,6 +121,20 @@ impl Catalog {
         Ok(value)
     }
 
+    /// Works out a change as [`Self::change`] does, and then rolls it back.
+    pub(crate) fn rehearse<T>(
+        &self,
+        identify: impl FnOnce(&Snapshot, Time) -> Result<(String, Option<String>)>,
+        work: impl FnOnce(&mut Change<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut outcome = None;
+        let rolled_back = self.change(identify, |change| {
+            outcome = Some(work(change)?);
+            Err(Error::invalid("only a rehearsal"))
+        });
+        outcome.map_or(rolled_back, Ok)
+    }
+
     /// Does one short slice of background work, and says when to call again, if at all.
     pub fn work(&self) -> Result<Option<Duration>> {
         let mut in_progress = self.merge.lock();

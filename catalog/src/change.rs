@@ -7,9 +7,11 @@ use cairn_shared::Time;
 use cairn_shared::access::Role;
 use cairn_shared::id::EntryId;
 use cairn_shared::limits;
+use cairn_shared::record::ImportSummary;
 use hashbrown::HashSet;
 
 use crate::access::{Actor, Target};
+use crate::editing::Reporter;
 use crate::error::{Error, Result};
 use crate::host::Sql;
 use crate::index::RunBuilder;
@@ -27,6 +29,8 @@ pub(crate) struct Change<'a> {
     /// The entries whose stored form this change has replaced.
     pub rewritten: HashSet<Key>,
     pub owners_changed: bool,
+    /// Present while the caller wants to be told what changed.
+    pub reporter: Option<Reporter>,
     /// Rights are judged by the grants from before the change, so its order does not matter.
     before: &'a State,
     is_admin: bool,
@@ -48,6 +52,16 @@ pub(crate) enum Outcome {
 }
 
 impl Outcome {
+    pub fn count(self, summary: &mut ImportSummary) {
+        *match self {
+            Self::Created => &mut summary.created,
+            Self::Updated => &mut summary.updated,
+            Self::Unchanged => &mut summary.unchanged,
+            Self::Deleted => &mut summary.deleted,
+        } += 1;
+        summary.records += 1;
+    }
+
     pub fn of<T: PartialEq + ?Sized>(before: Option<&T>, after: Option<&T>) -> Self {
         match (before, after) {
             _ if before == after => Self::Unchanged,
@@ -94,6 +108,7 @@ impl<'a> Change<'a> {
             postings: RunBuilder::default(),
             rewritten: HashSet::new(),
             owners_changed: false,
+            reporter: None,
             before,
         }
     }

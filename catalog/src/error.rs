@@ -11,6 +11,8 @@ pub enum ErrorKind {
     Forbidden,
     /// Missing, or hidden from the caller. Nothing may tell the two apart.
     NotFound,
+    /// Someone else got there first.
+    Conflict,
     TooLarge,
     /// The catalog's own fault. Its detail is for the log, not for the caller.
     Storage,

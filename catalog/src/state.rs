@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cairn_shared::Time;
-use cairn_shared::record::AspectTypeRecord;
+use cairn_shared::record::{AspectTypeRecord, EntryTypeRecord};
 use parking_lot::Mutex;
 use quick_cache::sync::Cache;
 
@@ -25,6 +25,7 @@ pub(crate) struct State {
     pub people: Arc<People>,
     pub grants: Arc<Grants>,
     pub aspect_types: Arc<BTreeMap<String, AspectTypeRecord>>,
+    pub entry_types: Arc<BTreeMap<String, EntryTypeRecord>>,
     /// Each tag with its masking rule.
     pub policy_tags: Arc<BTreeMap<String, Option<String>>>,
     pub index: Index,
@@ -35,6 +36,9 @@ impl State {
         let aspect_types = sql.all("SELECT id, definition FROM aspect_types", &[], |row| {
             Ok((row.string()?, row.json()?))
         })?;
+        let entry_types = sql.all("SELECT id, definition FROM entry_types", &[], |row| {
+            Ok((row.string()?, row.json()?))
+        })?;
         let policy_tags = sql.all("SELECT id, masking FROM policy_tags", &[], |row| {
             Ok((row.string()?, row.optional(|row| row.string())?))
         })?;
@@ -43,6 +47,7 @@ impl State {
             people: Arc::new(People::load(sql)?),
             grants: Arc::new(Grants::load(sql)?),
             aspect_types: Arc::new(aspect_types.into_iter().collect()),
+            entry_types: Arc::new(entry_types.into_iter().collect()),
             policy_tags: Arc::new(policy_tags.into_iter().collect()),
             index: Index::load(sql, storage)?,
         })
@@ -55,21 +60,32 @@ pub(crate) struct Snapshot {
     pub state: State,
     pub credentials: Cache<SecretHash, Arc<Credential>>,
     outline: Mutex<Option<Arc<Outline>>>,
-    sights: Cache<String, Arc<Sight>>,
+    sights: Arc<Cache<String, Arc<Sight>>>,
 }
 
 impl Snapshot {
     pub fn new(state: State) -> Self {
         let sights = Cache::new((SIGHT_BYTES / (state.tree.len() / 8 + 1024)).max(16));
-        Self { state, credentials: Cache::new(1024), outline: Mutex::default(), sights }
+        Self {
+            state,
+            credentials: Cache::new(1024),
+            outline: Mutex::default(),
+            sights: Arc::new(sights),
+        }
     }
 
-    /// The snapshot after a change. It keeps the outline if that cannot have changed.
+    /// The snapshot after a change. It keeps what cannot have changed.
     pub fn followed_by(&self, state: State, owners_changed: bool) -> Self {
         let mut next = Self::new(state);
-        let same_tree = Arc::ptr_eq(&next.state.tree, &self.state.tree);
-        if same_tree && !owners_changed {
+        let (old, new) = (&self.state, &next.state);
+        if Arc::ptr_eq(&old.tree, &new.tree) && !owners_changed {
             next.outline = Mutex::new(self.outline.lock().clone());
+            if Arc::ptr_eq(&old.people, &new.people)
+                && Arc::ptr_eq(&old.grants, &new.grants)
+                && Arc::ptr_eq(&old.aspect_types, &new.aspect_types)
+            {
+                next.sights = self.sights.clone();
+            }
         }
         next
     }

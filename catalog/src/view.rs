@@ -9,8 +9,9 @@ use crate::access::{Sight, Target};
 use crate::entries::Cards;
 use crate::error::{Error, Result};
 use crate::host::Sql;
+use crate::paging;
 use crate::state::State;
-use crate::tree::{Key, Outline};
+use crate::tree::{Key, Outline, Tag};
 
 /// The catalog at one moment, for one user. Each feature adds its reads to this type.
 pub(crate) struct View<'a> {
@@ -53,6 +54,23 @@ impl View<'_> {
         keys.sort_unstable_by_key(|&key| self.outline.place(key).rank);
         keys.dedup();
         keys
+    }
+
+    /// Drops from keys in order of id those up to the id that a cursor holds.
+    pub fn skip_to_cursor(&self, keys: &mut Vec<Key>, cursor: Option<&str>) -> Result<()> {
+        if let Some(last) = paging::read_cursor::<EntryId>(cursor)? {
+            let first = self.outline.rank_after(&self.state.tree, &last);
+            keys.retain(|&key| self.outline.place(key).rank >= first);
+        }
+        Ok(())
+    }
+
+    pub fn domain(&self, key: Key) -> Option<&str> {
+        let tree = &self.state.tree;
+        match tree.tags.get(self.outline.domain(key, tree.node(key))?)? {
+            Tag::Label { value, .. } => Some(value),
+            _ => None,
+        }
     }
 
     pub fn ids(&self, keys: &[Key]) -> Result<Vec<EntryId>> {

@@ -6,7 +6,10 @@ pub mod access;
 pub mod admin;
 pub mod browse;
 pub mod classification;
+pub mod edit;
 pub mod entry;
+pub mod glossary;
+pub mod home;
 pub mod id;
 pub mod limits;
 pub mod lineage;
@@ -15,6 +18,7 @@ pub mod record;
 pub mod search;
 pub mod session;
 pub mod syntax;
+pub mod types;
 
 /// An instant; RFC 3339 on the wire.
 pub type Time = chrono::DateTime<chrono::Utc>;

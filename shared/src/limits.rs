@@ -30,5 +30,13 @@ pub const NAME_BYTES: usize = 1_024;
 /// The stored form of a user, aspect type, policy tag or row policy.
 pub const DEFINITION_BYTES: usize = 256 * 1024;
 
+/// How deep the records of an aspect type nest.
+pub const ASPECT_LEVELS: usize = 8;
+/// An entry and all below it.
+pub const MOVED_ENTRIES: usize = 10_000;
+/// For each user.
+pub const STARS: usize = 500;
+pub const SAVED_SEARCHES: usize = 200;
+
 pub const LINEAGE_DEPTH: u32 = 100;
 pub const LINEAGE_NODES: usize = 10_000;

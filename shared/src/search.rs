@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::Time;
 use crate::access::Party;
+use crate::admin::SemanticState;
 use crate::as_text::{as_text, words};
 use crate::classification::Classification;
+use crate::glossary::Term;
 use crate::id::{EntryId, url_encode};
 
 words! {
@@ -43,6 +45,8 @@ words! {
         Owner = "owner",
         Labels = "labels",
         Terms = "terms",
+        Domain = "domain",
+        Layer = "layer",
     }
 }
 
@@ -117,6 +121,12 @@ pub struct SearchPage {
     /// Words that matched nothing as typed and were read as another.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub corrections: Vec<Correction>,
+    /// On the first page: the terms that the query is the name, a synonym or an abbreviation of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub definitions: Vec<Term>,
+    /// Whether meaning took part. Absent with `mode=keyword`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub semantic: Option<SemanticState>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -154,7 +164,7 @@ pub struct Hit {
 pub struct Match {
     #[serde(rename = "in")]
     pub place: Place,
-    /// The column's dotted path, the term's name, or the aspect type.
+    /// The column's dotted path, the term's name, the aspect type, or the related word.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
 }
@@ -173,6 +183,10 @@ words! {
         ColumnDescription = "column_description",
         Type = "type",
         Owner = "owner",
+        /// A word that is close in meaning to one of the query's.
+        Related = "related",
+        /// The entry as a whole is close in meaning to the query.
+        Meaning = "meaning",
     }
 }
 

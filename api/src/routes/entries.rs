@@ -1,3 +1,4 @@
+use axum::response::{IntoResponse, Redirect, Response};
 use cairn_shared::browse::{BrowsePage, BrowseRequest};
 use cairn_shared::entry::Entry;
 use cairn_shared::id::EntryId;
@@ -5,7 +6,7 @@ use cairn_shared::lineage::{Lineage, LineageRequest};
 
 use crate::auth::SignedIn;
 use crate::extract::{Id, Params};
-use crate::reply::{Json, Reply};
+use crate::reply::{Failure, Json, Reply};
 
 /// List one level of the tree
 #[utoipa::path(get, path = "/api/v1/browse", tag = "entries", params(BrowseRequest),
@@ -19,9 +20,16 @@ pub async fn browse(
 
 /// Read an entry
 #[utoipa::path(get, path = "/api/v1/entries/{id}", tag = "entries", params(("id" = EntryId, Path)),
-    responses((status = OK, description = "The entry, its layers merged", body = Entry)))]
-pub async fn entry(SignedIn(caller): SignedIn, Id(id): Id<EntryId>) -> Reply<Entry> {
-    Ok(Json(caller.entry(&id)?))
+    responses(
+        (status = OK, description = "The entry, its layers merged", body = Entry),
+        (status = TEMPORARY_REDIRECT, description = "It has moved; its old id may be used again")))]
+pub async fn entry(SignedIn(caller): SignedIn, Id(id): Id<EntryId>) -> Result<Response, Failure> {
+    let entry = caller.entry(&id)?;
+    if entry.id != id {
+        return Ok(Redirect::temporary(&format!("/api/v1/entries/{}", entry.id.url_segment()))
+            .into_response());
+    }
+    Ok(Json(entry).into_response())
 }
 
 /// Read what feeds an entry and what it feeds

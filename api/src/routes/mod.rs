@@ -1,7 +1,10 @@
 //! The routes. One registration gives both the route and its place in the OpenAPI document.
 
 mod access;
+mod editing;
 mod entries;
+mod glossary;
+mod home;
 mod search;
 mod service;
 mod session;
@@ -21,6 +24,21 @@ pub(crate) fn all() -> OpenApiRouter<Arc<Catalog>> {
         .routes(routes!(entries::browse))
         .routes(routes!(entries::entry))
         .routes(routes!(entries::lineage))
+        .routes(routes!(editing::create))
+        .routes(routes!(editing::edit))
+        .routes(routes!(editing::move_entry))
+        .routes(routes!(editing::history))
+        .routes(routes!(editing::types))
+        .routes(routes!(glossary::terms))
+        .routes(routes!(glossary::uses))
+        .routes(routes!(glossary::link_suggestions))
+        .routes(routes!(home::home))
+        .routes(routes!(home::star, home::unstar))
+        .routes(routes!(home::visit))
+        .routes(routes!(home::save_search))
+        .routes(routes!(home::forget_search))
+        .routes(routes!(access::people))
+        .routes(routes!(access::grants))
         .routes(routes!(transfer::import))
         .routes(routes!(transfer::export))
         .routes(routes!(access::check))

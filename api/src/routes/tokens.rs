@@ -1,9 +1,8 @@
-use axum::http::StatusCode;
 use cairn_shared::session::{NewToken, Token, Tokens};
 
 use crate::auth::SignedIn;
 use crate::extract::{Id, Input};
-use crate::reply::{Failure, Json, Reply};
+use crate::reply::{Done, Json, Reply, done};
 
 /// List the caller's tokens or, for an admin, everyone's
 #[utoipa::path(get, path = "/api/v1/tokens", tag = "tokens",
@@ -25,10 +24,6 @@ pub async fn issue_token(
 /// Revoke a token, and the sessions that were made from it
 #[utoipa::path(delete, path = "/api/v1/tokens/{id}", tag = "tokens", params(("id" = String, Path)),
     responses((status = NO_CONTENT, description = "It no longer works")))]
-pub async fn revoke_token(
-    SignedIn(caller): SignedIn,
-    Id(id): Id<String>,
-) -> Result<StatusCode, Failure> {
-    caller.revoke_token(&id)?;
-    Ok(StatusCode::NO_CONTENT)
+pub async fn revoke_token(SignedIn(caller): SignedIn, Id(id): Id<String>) -> Done {
+    done(caller.revoke_token(&id))
 }

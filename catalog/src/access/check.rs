@@ -15,9 +15,9 @@ impl View<'_> {
         Me { id: actor.user.clone(), name, admin: self.is_admin(), groups }
     }
 
-    /// For something hidden or missing, a caller who asks about themselves gets a plain no.
-    pub(crate) fn check(&self, request: &CheckRequest) -> Result<Check> {
-        let target = match &request.on {
+    /// `None` for what is missing or hidden.
+    pub(super) fn target(&self, on: &Resource) -> Option<Target> {
+        match on {
             Resource::Catalog => Some(Target::CATALOG),
             Resource::Entry(id) => self.find(id).ok().map(Target::Entry),
             Resource::AspectType(id) => {
@@ -26,7 +26,12 @@ impl View<'_> {
             Resource::PolicyTag(id) => {
                 self.state.policy_tags.contains_key(id).then(|| Target::PolicyTag(id.clone()))
             }
-        };
+        }
+    }
+
+    /// For something hidden or missing, a caller who asks about themselves gets a plain no.
+    pub(crate) fn check(&self, request: &CheckRequest) -> Result<Check> {
+        let target = self.target(&request.on);
         let named = match request.user.as_deref().map(|u| u.strip_prefix("user:").unwrap_or(u)) {
             Some(user) if user != self.sight.actor.user => {
                 let target = target.as_ref().ok_or_else(|| Error::not_found("entry"))?;

@@ -4,12 +4,16 @@ use std::sync::Arc;
 
 use cairn_shared::Time;
 use cairn_shared::access::{FIRST_ADMIN, Principal, Resource, Role};
+use cairn_shared::edit::Field;
 use cairn_shared::record::GrantRecord;
+use serde_json::json;
 
 use super::{Held, Target};
 use crate::change::{Change, Outcome};
+use crate::editing::Difference;
 use crate::error::{Error, Result};
 use crate::store::{as_stored, params};
+use crate::tree::ROOT;
 
 /// Adds an expiry to an audit record's detail.
 pub(super) fn until(what: String, expires: Option<Time>) -> String {
@@ -99,6 +103,18 @@ impl Change<'_> {
         let on = held.target.resource(&self.state.tree)?.to_string();
         let detail = until(format!("{} for {principal}", held.role), held.expires);
         self.audit("grant", outcome, entry, &on, &detail)?;
+        let field = match held.role {
+            Role::Owner => Some(Field::Owner(held.principal.clone())),
+            Role::Steward => Some(Field::Steward(held.principal.clone())),
+            _ => None,
+        };
+        // Who owns and who stewards an entry is there for all its viewers to see; other grants are not.
+        if let Some((key, field)) =
+            entry.filter(|&key| key != ROOT && outcome != Outcome::Updated).zip(field)
+        {
+            let [before, after] = [!granted, granted].map(|holds| json!(holds.then_some(true)));
+            self.remember(key, Outcome::Updated, &[Difference::of_field(field, before, after)])?;
+        }
         Ok(outcome)
     }
 }

@@ -2,6 +2,7 @@
 
 mod actor;
 mod check;
+mod directory;
 mod grant_records;
 mod grants;
 mod people;

@@ -1,7 +1,6 @@
 //! The tree, one level at a time. The way down to a visible entry shows as bare names.
 
 use cairn_shared::browse::{BrowseNode, BrowsePage, BrowseRequest, NodeDetails};
-use cairn_shared::id::EntryId;
 
 use crate::error::{Error, Result};
 use crate::paging;
@@ -36,10 +35,7 @@ impl View<'_> {
             }
         };
         let total = keys.len();
-        if let Some(last) = paging::read_cursor::<EntryId>(request.cursor.as_deref())? {
-            let first = self.outline.rank_after(tree, &last);
-            keys.retain(|&key| self.outline.place(key).rank >= first);
-        }
+        self.skip_to_cursor(&mut keys, request.cursor.as_deref())?;
         let next = paging::end_page(&mut keys, limit, |&last| tree.id(last))?;
         let visible: Vec<Key> = keys.iter().copied().filter(|&key| self.sight.sees(key)).collect();
         let details = self.map_cards(&visible, |_, key, card| {

@@ -1,5 +1,6 @@
 //! The little of an entry that a hit shows, stored apart so that a search never reads a schema.
 
+use cairn_shared::glossary::TermStatus;
 use hashbrown::HashSet;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +22,7 @@ const NAME_END: u8 = 0xff;
 pub(crate) struct Card<'a> {
     /// The start of the description, on one line.
     pub excerpt: &'a str,
+    status: Option<u8>,
     /// Each column's depth, by ordinal.
     depths: &'a [u8],
     names: &'a [u8],
@@ -39,11 +41,21 @@ impl<'a> Card<'a> {
             names.extend_from_slice(column.name.as_bytes());
             names.push(NAME_END);
         }
-        Ok(postcard::to_allocvec(&Card { excerpt: &excerpt, depths: &depths, names: &names })?)
+        let status = entry.status.map(|status| status as u8);
+        Ok(postcard::to_allocvec(&Card {
+            excerpt: &excerpt,
+            status,
+            depths: &depths,
+            names: &names,
+        })?)
     }
 
     pub fn decode(bytes: &'a [u8]) -> Result<Self> {
         Ok(postcard::from_bytes(bytes)?)
+    }
+
+    pub fn status(&self) -> Option<TermStatus> {
+        TermStatus::ALL.get(usize::from(self.status?)).copied()
     }
 
     pub fn column_count(&self) -> usize {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cairn_shared::Time;
 use cairn_shared::classification::Classification;
 use cairn_shared::entry::Aspect;
+use cairn_shared::glossary::TermStatus;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
@@ -43,6 +44,14 @@ pub(crate) struct Layer {
     pub name: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub synonyms: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub abbreviations: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub status: Option<TermStatus>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub replaced_by: Option<Key>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub related: Option<BTreeSet<Key>>,
     #[serde(skip_serializing_if = "is_default")]
     pub location: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
@@ -130,14 +139,35 @@ impl Layer {
         [&self.notes].into_iter().chain(self.all_columns().map(|(_, column)| &column.notes))
     }
 
-    pub fn edit_all_notes(&mut self, edit: &mut impl FnMut(&mut Notes)) {
-        let mut pending = vec![&mut self.columns];
-        edit(&mut self.notes);
-        while let Some(columns) = pending.pop() {
-            for column in columns {
-                edit(&mut column.notes);
-                pending.push(&mut column.fields);
-            }
+    /// Every column with the names on the way down to it.
+    pub fn columns_with_paths(&self) -> impl Iterator<Item = (Vec<&str>, &Column)> {
+        self.all_columns().scan(Vec::new(), |path, (depth, column)| {
+            path.truncate(depth);
+            path.push(column.name.as_str());
+            Some((path.clone(), column))
+        })
+    }
+
+    pub fn other_names(&self) -> impl Iterator<Item = &String> {
+        self.synonyms.iter().chain(&self.abbreviations).flatten()
+    }
+
+    /// Filters all that can be hidden from someone who sees the entry: links to terms, and aspects.
+    pub fn retain_links(
+        &mut self,
+        mut keep_term: impl FnMut(Key) -> bool,
+        keep_aspect: impl Fn(&str) -> bool,
+    ) {
+        self.replaced_by.take_if(|term| !keep_term(*term));
+        self.related.iter_mut().for_each(|related| related.retain(|&term| keep_term(term)));
+        self.related.take_if(|related| related.is_empty());
+        let mut pending = vec![(&mut self.notes, &mut self.columns)];
+        while let Some((notes, columns)) = pending.pop() {
+            notes.terms.retain(|&term| keep_term(term));
+            notes.removed_terms.retain(|&term| keep_term(term));
+            notes.aspects.retain(|kind, _| keep_aspect(kind));
+            pending
+                .extend(columns.iter_mut().map(|column| (&mut column.notes, &mut column.fields)));
         }
     }
 
@@ -174,8 +204,7 @@ impl Layers {
         Ok(lz4_flex::block::decompress_size_prepended(bytes)?)
     }
 
-    pub fn edit_all_notes(&mut self, mut edit: impl FnMut(&mut Notes)) {
-        let layers = self.sources.values_mut().chain([&mut self.people]);
-        layers.for_each(|layer| layer.edit_all_notes(&mut edit));
+    pub fn each_layer(&mut self) -> impl Iterator<Item = &mut Layer> {
+        self.sources.values_mut().chain([&mut self.people])
     }
 }

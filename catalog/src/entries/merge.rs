@@ -21,6 +21,7 @@ impl Notes {
         self.labels.extend(above.labels.clone());
         self.terms.extend(&above.terms);
         self.terms.retain(|term| !above.removed_terms.contains(term));
+        self.removed_terms.extend(&above.removed_terms);
         self.aspects.extend(above.aspects.clone());
     }
 }
@@ -53,6 +54,13 @@ impl Layer {
         cover(&mut self.kind, &above.kind);
         cover(&mut self.name, &above.name);
         cover(&mut self.synonyms, &above.synonyms);
+        cover(&mut self.abbreviations, &above.abbreviations);
+        cover(&mut self.status, &above.status);
+        cover(&mut self.replaced_by, &above.replaced_by);
+        above
+            .related
+            .iter()
+            .for_each(|related| self.related.get_or_insert_default().extend(related));
         cover(&mut self.location, &above.location);
         cover(&mut self.description, &above.description);
         self.notes.cover_with(&above.notes);
@@ -62,7 +70,7 @@ impl Layer {
 
 impl Layers {
     /// What the sources say together.
-    pub(super) fn reported(&self) -> Cow<'_, Layer> {
+    pub fn reported(&self) -> Cow<'_, Layer> {
         let (last, named): (Vec<_>, Vec<_>) =
             self.sources.iter().partition(|(name, _)| *name == PLACEHOLDER_SOURCE);
         let mut weakest_first =

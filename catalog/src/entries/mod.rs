@@ -8,10 +8,10 @@ mod merge;
 mod protection;
 mod read;
 mod records;
+mod storing;
 mod write;
 
 pub(crate) use self::card::{Card, Cards};
 pub(crate) use self::layers::{Column, Layer, Layers, Notes};
-
-/// The type of a glossary term.
-pub(crate) const TERM: &str = "term";
+pub(crate) use self::protection::inherited;
+pub(crate) use self::write::PERSON;

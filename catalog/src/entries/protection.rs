@@ -10,17 +10,19 @@ use crate::change::Change;
 use crate::error::Result;
 use crate::tree::{Key, Tree};
 
-/// The classification that an entry would inherit, and the ancestor that sets it.
-fn inherited(tree: &Tree, key: Key) -> (Classification, Key) {
-    let classified = tree.upward(key).map(|above| (tree.node(above).own_classification(), above));
-    classified.skip(1).find(|(level, _)| *level != Classification::Unclassified).unwrap_or_default()
+/// The classification that a child of `parent` inherits, and the entry that sets it.
+pub(crate) fn inherited(tree: &Tree, parent: Key) -> (Classification, Key) {
+    let mut classified =
+        tree.upward(parent).map(|above| (tree.node(above).own_classification(), above));
+    classified.find(|(level, _)| *level != Classification::Unclassified).unwrap_or_default()
 }
 
 impl Change<'_> {
     /// Compares an entry's merged layers before and after an edit.
     pub(super) fn check_widening(&self, key: Key, before: &Layer, after: &Layer) -> Result<()> {
         let entry = Target::Entry(key);
-        let (handed_down, ancestor) = inherited(&self.state.tree, key);
+        let (handed_down, ancestor) =
+            inherited(&self.state.tree, self.state.tree.node(key).parent());
         let own = |layer: &Layer| {
             layer.notes.classification.filter(|&l| l != Classification::Unclassified)
         };

@@ -4,14 +4,14 @@ use std::convert::Infallible;
 
 use cairn_shared::access::{Party, Principal, Role};
 use cairn_shared::classification::Classification;
-use cairn_shared::entry::{self, Ancestor, ClassificationOrigin, Entry, LinkedTerm};
+use cairn_shared::entry::{self, Ancestor, ClassificationOrigin, Entry};
 use cairn_shared::id::EntryId;
 
 use super::merge::pair_columns;
-use super::{Column, Layers, Notes};
+use super::{Column, Layers};
 use crate::access::{Target, in_force};
 use crate::error::{Error, Result};
-use crate::tree::Key;
+use crate::tree::{Key, Tag, keys};
 use crate::view::View;
 
 fn present<V>(
@@ -23,11 +23,10 @@ fn present<V>(
 impl View<'_> {
     /// Takes out the links to hidden terms, and the aspects of hidden types.
     pub(crate) fn redact(&self, mut layers: Layers) -> Layers {
-        layers.edit_all_notes(|notes: &mut Notes| {
-            notes.terms.retain(|&term| self.sight.sees(term));
-            notes.removed_terms.retain(|&term| self.sight.sees(term));
-            notes.aspects.retain(|kind, _| self.sight.aspect_types.contains(kind));
-        });
+        let sight = &self.sight;
+        for layer in layers.each_layer() {
+            layer.retain_links(|term| sight.sees(term), |kind| sight.aspect_types.contains(kind));
+        }
         layers
     }
 
@@ -58,12 +57,12 @@ impl View<'_> {
     }
 
     /// A hidden node shows only its segment, which the ids below it hold anyway.
-    pub(super) fn shown_name(&self, key: Key) -> String {
+    pub(crate) fn shown_name(&self, key: Key) -> String {
         let node = self.state.tree.node(key);
         if self.sight.sees(key) { node.name() } else { node.segment() }.to_owned()
     }
 
-    fn ancestors(&self, key: Key) -> Result<Vec<Ancestor>> {
+    pub(crate) fn ancestors(&self, key: Key) -> Result<Vec<Ancestor>> {
         let tree = &self.state.tree;
         let above = tree.upward(key).skip(1).take_while(|&above| tree.node(above).is_entry());
         let ancestor = |key| {
@@ -106,8 +105,30 @@ impl View<'_> {
         }
     }
 
+    /// Those who hold a role by a grant on this very entry.
+    fn holders(&self, key: Key, role: Role) -> Vec<Principal> {
+        let held = self.state.grants.on(&Target::Entry(key)).iter();
+        held.filter(|held| held.role == role && in_force(held.expires, self.now))
+            .map(|held| held.principal.clone())
+            .collect()
+    }
+
+    /// The terms that name this one as related.
+    fn related_to(&self, key: Key) -> Vec<Key> {
+        let link = Tag::Related(key);
+        let naming = self
+            .state
+            .tree
+            .tags
+            .find(&link)
+            .map(|_| self.tagged(self.sight.entries.clone(), |tag| *tag == link));
+        naming.iter().flat_map(keys).collect()
+    }
+
+    /// An id that the entry once had finds it too; the answer has the one that it has now.
     pub(crate) fn entry(&self, id: &EntryId) -> Result<Entry> {
-        let (key, tree) = (self.find(id)?, &self.state.tree);
+        let (key, tree) = (self.find_or_follow(id)?, &self.state.tree);
+        let id = tree.id(key)?;
         let mut layers = self.layers(key)?;
         let merged = layers.merged().into_owned();
         let sources = std::mem::take(&mut layers.sources).into_keys().collect();
@@ -122,20 +143,32 @@ impl View<'_> {
             },
         );
         retired_columns.sort();
-        let linked =
-            self.visible_in_order(merged.all_notes().flat_map(|notes| &notes.terms).copied());
-        let linked_terms = self.map_cards(&linked, |_, term, card| {
-            Ok(LinkedTerm {
-                id: tree.id(term)?,
-                name: self.shown_name(term),
-                description: card.excerpt.into(),
-            })
-        })?;
+        let related = self.visible_in_order(
+            self.related_to(key).into_iter().chain(merged.related.iter().flatten().copied()),
+        );
+        let linked = merged
+            .all_notes()
+            .flat_map(|notes| &notes.terms)
+            .chain(&related)
+            .chain(&merged.replaced_by);
+        let linked_terms = self.linked_terms(&self.visible_in_order(linked.copied()))?;
+        let node = tree.node(key);
         Ok(Entry {
-            id: id.clone(),
+            system: id.system().to_owned(),
+            id,
+            abbreviations: merged.abbreviations.unwrap_or_default(),
+            status: merged.status,
+            replaced_by: self.ids(merged.replaced_by.as_slice())?.pop(),
+            related: self.ids(&related)?,
+            domain: self.domain(key).map(str::to_owned),
+            layer: self.outline.layer(key, node),
+            own_classification: Some(node.own_classification())
+                .filter(|&own| own != Classification::Unclassified),
+            own_owners: self.holders(key, Role::Owner),
+            own_stewards: self.holders(key, Role::Steward),
+            starred: self.has_starred(key)?,
             kind: tree.kind(key).to_owned(),
             name: self.shown_name(key),
-            system: id.system().to_owned(),
             path: self.ancestors(key)?,
             description: merged.description.unwrap_or_default(),
             synonyms: merged.synonyms.unwrap_or_default(),

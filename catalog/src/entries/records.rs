@@ -56,6 +56,7 @@ impl View<'_> {
                 classification: notes.classification.into(),
                 labels: notes.labels,
                 terms: self.terms_patch(notes.terms)?,
+                added_terms: Vec::new(),
                 removed_terms: self.term_ids(notes.removed_terms)?,
                 aspects: notes.aspects,
             })
@@ -76,13 +77,17 @@ impl View<'_> {
             (layers.sources.is_empty() || people != Layer::default()).then_some((None, people));
         let sources = layers.sources.into_iter().map(|(name, layer)| (Some(name), layer));
         let record = |(source, layer): (Option<String>, Layer)| {
-            let Layer { kind, name, synonyms, location, description, notes, columns } = layer;
+            let Layer { kind, name, synonyms, location, description, notes, columns, .. } = layer;
             Ok(EntryRecord {
                 source,
                 id: self.state.tree.id(key)?,
                 kind: kind.into(),
                 name: name.into(),
                 synonyms: synonyms.into(),
+                abbreviations: layer.abbreviations.into(),
+                status: layer.status.into(),
+                replaced_by: self.ids(layer.replaced_by.as_slice())?.pop().into(),
+                related: self.terms_patch(layer.related.unwrap_or_default())?,
                 location: location.into(),
                 description: description.into(),
                 columns: self.column_records(columns)?,
@@ -90,6 +95,7 @@ impl View<'_> {
                 updated: Some(layers.updated),
                 delete: false,
                 aspects: notes.aspects,
+                added_terms: Vec::new(),
                 removed_terms: self.term_ids(notes.removed_terms)?,
                 terms: self.terms_patch(notes.terms)?,
                 labels: notes.labels,

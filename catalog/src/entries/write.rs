@@ -3,37 +3,28 @@
 use std::collections::BTreeSet;
 
 use cairn_shared::access::Role;
+use cairn_shared::glossary::TERM;
 use cairn_shared::id::EntryId;
 use cairn_shared::limits;
 use cairn_shared::record::EntryRecord;
 
 use super::card::CARDS;
 use super::edit::Editor;
-use super::layers::LAYERS;
 use super::merge::PLACEHOLDER_SOURCE;
-use super::{Card, Layer, Layers, TERM};
+use super::storing::too_large;
+use super::{Layer, Layers};
 use crate::access::Target;
 use crate::change::{Change, Outcome, check_name};
+use crate::editing::differences;
 use crate::error::{Error, Result};
 use crate::store::as_stored;
-use crate::tree::{Facts, Key, ROOT, Tag, TagId};
+use crate::tree::{Facts, Key, ROOT, Tag};
 
-/// The type of an entry that nobody gave one, from its system and how deep it lies.
-fn default_type(path: &[&str], has_columns: bool) -> &'static str {
-    let is_database =
-        |system| ["postgres", "mysql", "snowflake", "redshift", "sqlserver"].contains(system);
-    match path {
-        _ if has_columns => "table",
-        ["glossary", _] => "glossary",
-        ["glossary", ..] => "category",
-        [system, _] if is_database(system) => "database",
-        [system, _, _] if is_database(system) => "schema",
-        ["files", ..] => "folder",
-        [_, _] => "project",
-        [_, _, _] => "dataset",
-        _ => "folder",
-    }
-}
+/// How the audit log names a person's edit among the sources that spoke.
+pub(crate) const PERSON: &str = "(edit)";
+
+/// History keeps this many of the fields that a source changed in an entry at once.
+const SOURCE_DIFFERENCES: usize = 200;
 
 /// An entry while the records of one import are applied to it.
 pub(crate) struct Draft {
@@ -41,7 +32,7 @@ pub(crate) struct Draft {
     id: String,
     /// `None` if it has never been stored.
     before: Option<Layers>,
-    layers: Layers,
+    pub layers: Layers,
     /// Whether a record gave the time of the update.
     is_dated: bool,
     /// Who spoke: sources by name, and `None` for a person.
@@ -53,14 +44,8 @@ pub(crate) struct Draft {
 /// An entry's content without what may be hidden from those who see the entry.
 fn without_links(layers: &Layers) -> Layer {
     let mut merged = layers.merged().into_owned();
-    merged.edit_all_notes(&mut |notes| {
-        (notes.terms, notes.removed_terms, notes.aspects) = Default::default();
-    });
+    merged.retain_links(|_| false, |_| false);
     merged
-}
-
-fn too_large(what: impl std::fmt::Display) -> Error {
-    Error::invalid(format!("an entry has at most {what}"))
 }
 
 impl Change<'_> {
@@ -159,12 +144,21 @@ impl Change<'_> {
         let Draft { key, id, before, mut layers, is_dated, speakers, .. } = draft;
         let outcome = Outcome::of(before.as_ref().filter(|before| !before.retired), Some(&layers));
         if outcome == Outcome::Unchanged {
-            return Ok(outcome);
+            return self.remember(key, outcome, &[]).map(|()| outcome);
         }
+        let (was, is) = (before.as_ref().map(Layers::merged).unwrap_or_default(), layers.merged());
         if !self.is_admin() {
-            let was = before.as_ref().map(Layers::merged).unwrap_or_default();
-            self.check_widening(key, &was, &layers.merged())?;
+            self.check_widening(key, &was, &is)?;
         }
+        let is_by_person = speakers.contains(&None);
+        if is_by_person && layers.sources.is_empty() {
+            self.check_required_aspects(&was, &is)?;
+        }
+        let is_wanted = outcome == Outcome::Updated
+            || self.reporter.as_ref().is_some_and(|r| r.wants_details());
+        let most = if is_by_person { usize::MAX } else { SOURCE_DIFFERENCES };
+        let differences = if is_wanted { differences(&was, &is, most) } else { Vec::new() };
+        drop((was, is));
         // Everyone who sees the entry sees this time, so it must not move with what some cannot see.
         if !is_dated
             && before
@@ -178,74 +172,10 @@ impl Change<'_> {
         self.store_layers(key, &layers, is_replacing)?;
         self.index_entry(key, &layers, is_replacing)?;
         let speakers: Vec<&str> =
-            speakers.iter().map(|name| name.as_deref().unwrap_or("edit")).collect();
+            speakers.iter().map(|name| name.as_deref().unwrap_or(PERSON)).collect();
         self.audit("entry", outcome, Some(key), &id, &speakers.join(", "))?;
+        self.remember(key, outcome, &differences)?;
         Ok(outcome)
-    }
-
-    fn store_layers(&mut self, key: Key, layers: &Layers, is_replacing: bool) -> Result<()> {
-        for layer in layers.sources.values().chain([&layers.people]) {
-            check_column_count(layer)?;
-        }
-        let mut json = Vec::with_capacity(16 * 1024);
-        serde_json::to_writer(&mut json, layers)?;
-        // Each layer must fit one record again when it is exported, and all of them the worker.
-        let is_large = json.len() > limits::ENTRY_BYTES;
-        if is_large
-            && (json.len() > limits::ENTRY_BYTES / 2 * 3
-                || serde_json::to_vec(&layers.people)?.len() > limits::ENTRY_BYTES)
-        {
-            let mib = limits::ENTRY_BYTES >> 20;
-            return Err(too_large(format_args!(
-                "{mib} MiB from people, and {} MiB with its sources",
-                mib / 2 * 3
-            )));
-        }
-        if is_replacing {
-            LAYERS.remove(self.sql, key)?;
-        }
-        self.rewritten.insert(key);
-        LAYERS.add(self.sql, key, &Layers::pack(&json))
-    }
-
-    fn index_entry(&mut self, key: Key, layers: &Layers, is_replacing: bool) -> Result<()> {
-        let merged = layers.merged();
-        check_column_count(&merged)?;
-        let terms: BTreeSet<Key> =
-            merged.all_notes().flat_map(|notes| &notes.terms).copied().collect();
-        if terms.len() > limits::ENTRY_TERMS {
-            return Err(too_large(format_args!("{} linked terms", limits::ENTRY_TERMS)));
-        }
-        let path = self.state.tree.path(key);
-        let kind =
-            merged.kind.as_deref().unwrap_or(default_type(&path, !merged.columns.is_empty()));
-        self.postings.add_entry(key, &path, kind, &merged);
-        let name = merged.name.as_deref().or(path.last().copied()).unwrap_or_default().to_owned();
-
-        let labels =
-            merged.notes.labels().map(|(k, v)| Tag::Label { key: k.clone(), value: v.clone() });
-        let location = merged.location.clone().filter(|text| !text.is_empty()).map(Tag::Location);
-        let tags = [Tag::Type(kind.to_owned())].into_iter().chain(location).chain(labels);
-        let (sql, tree) = (self.sql, self.tree_mut());
-        let tags = tags.chain(terms.into_iter().map(Tag::Term)).map(|tag| tree.tag_id(sql, tag));
-        let facts = Facts {
-            name: &name,
-            tags: &tags.collect::<Result<Vec<TagId>>>()?,
-            own_classification: merged.notes.classification.unwrap_or_default(),
-            column_classification: merged.column_classification(),
-            created: layers.created,
-            updated: layers.updated,
-        };
-        tree.set_facts(key, Some(facts));
-
-        if is_replacing {
-            CARDS.remove(sql, key)?;
-        }
-        CARDS.add(sql, key, &Card::encode(&merged)?)?;
-        if self.postings.is_full() {
-            self.flush_postings()?;
-        }
-        Ok(())
     }
 
     /// Checked once every record has been applied, since a term may be defined after its use.
@@ -296,18 +226,12 @@ impl Change<'_> {
             return Err(Error::invalid(reason).in_field("delete"));
         }
         self.store_layers(key, &Layers { retired: true, ..self.draft(key)?.layers }, true)?;
+        self.rewritten.insert(key);
         CARDS.remove(self.sql, key)?;
         self.postings.remove_entry(key);
         self.tree_mut().set_facts(key, None);
         self.audit("entry", Outcome::Deleted, Some(key), &id.to_string(), "")?;
+        self.remember(key, Outcome::Deleted, &[])?;
         Ok(Outcome::Deleted)
     }
-}
-
-fn check_column_count(layer: &Layer) -> Result<()> {
-    if layer.all_columns().nth(limits::ENTRY_COLUMNS).is_some() {
-        let limit = format_args!("{} columns, nested ones included", limits::ENTRY_COLUMNS);
-        return Err(too_large(limit).in_field("columns"));
-    }
-    Ok(())
 }

@@ -104,7 +104,7 @@ impl RunBuilder {
         for ((_, posting), strength) in
             self.postings.iter_mut().skip(self.entry_start).zip(strengths)
         {
-            *posting = posting.with_strength(strength);
+            *posting = posting.with_strength(strength.max(posting.strength()));
         }
         self.entry_start = self.postings.len();
         self.entries.push((key, self.entry_start));

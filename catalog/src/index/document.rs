@@ -6,9 +6,10 @@ use serde_json::Value;
 use super::posting::PLACES;
 use super::{Posting, RunBuilder, Space};
 use crate::aspects::each_scalar;
-use crate::entries::{Layer, Notes, TERM};
+use crate::entries::{Layer, Notes};
 use crate::text::{Run, Splitter, fold, fold_into, head, squash};
 use crate::tree::Key;
+use cairn_shared::glossary::TERM;
 
 /// A part of a name is indexed, and looked up, by this much of its start.
 pub(crate) const NAME_PART_BYTES: usize = 24;
@@ -90,7 +91,10 @@ impl Document<'_> {
             for (offset, word) in run.words() {
                 let from =
                     |start: usize| head(whole.get(start..).unwrap_or_default(), NAME_PART_BYTES);
-                self.note(Space::NameStart, from(offset), posting);
+                // The first word of a short name is what someone who types its start most likely means.
+                let share = word.len() * 20 / name.len().max(1)
+                    + if previous.is_empty() && offset == 0 { 11 } else { 0 };
+                self.note(Space::NameStart, from(offset), posting.with_strength(share as u32));
                 for (inner, c) in word.char_indices().skip(1) {
                     if c.is_alphabetic() && from(offset + inner).len() >= SHORTEST_INSIDE {
                         self.note(Space::InsideName, from(offset + inner), posting);
@@ -153,7 +157,7 @@ impl RunBuilder {
         {
             document.name(splitter, name, Place::Name, kind == TERM);
         }
-        for synonym in entry.synonyms.iter().flatten() {
+        for synonym in entry.other_names() {
             document.name(splitter, synonym, Place::Synonym, kind == TERM);
         }
         ancestors

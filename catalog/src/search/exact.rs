@@ -1,5 +1,6 @@
 //! Tiers: how exactly the query as a whole names an entry. No score outweighs a higher tier.
 
+use cairn_shared::glossary::{TERM, Term};
 use cairn_shared::search::Place;
 use cairn_shared::syntax::{Predicate, Query, TextField};
 
@@ -45,6 +46,8 @@ fn wanted_text(query: &Query) -> Vec<&str> {
 /// The most parts that a dot in an entry's own name is taken to cut it into.
 const NAME_PARTS: usize = 4;
 
+const DEFINITIONS: usize = 3;
+
 impl<'a> Matcher<'a> {
     /// Calls `raise` with each tier that each of the matches reaches.
     pub fn tiers(
@@ -67,6 +70,27 @@ impl<'a> Matcher<'a> {
         }
         self.pasted.into_iter().for_each(|key| raise(key, Tier::Id));
         Ok(())
+    }
+
+    /// The terms that the query names, whatever else it asks of its hits.
+    pub fn definitions(&self, query: &Query) -> Result<Vec<Term>> {
+        let (view, mut terms) = (self.view, Vec::new());
+        let name = squash(&wanted_text(query).join(" "));
+        let meant = self
+            .corrections
+            .iter()
+            .filter(|c| squash(&c.typed) == name)
+            .map(|c| squash(&c.read_as));
+        for form in number_forms(&name).into_iter().chain(meant).chain([name.clone()]) {
+            self.each_with(Space::Name, &form, &view.sight.entries, |key, _| {
+                terms.extend((view.state.tree.kind(key) == TERM).then_some(key));
+            })?;
+        }
+        view.visible_in_order(terms)
+            .into_iter()
+            .take(DEFINITIONS)
+            .map(|term| view.term(term))
+            .collect()
     }
 
     /// The columns that have the query as their name, for the hits to show.

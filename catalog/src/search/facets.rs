@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use cairn_shared::classification::Classification;
+use cairn_shared::entry::Medallion;
 use cairn_shared::search::{Facet, FacetValue, Filter};
 
 use crate::error::Result;
@@ -36,6 +37,13 @@ impl Tally {
         }
     }
 
+    fn values<'a>(
+        &self,
+        value: impl Fn(u32) -> Option<Value<'a>>,
+    ) -> Vec<(Reverse<u32>, Value<'a>)> {
+        self.iter().filter_map(|(number, count)| Some((Reverse(count), value(number)?))).collect()
+    }
+
     fn iter(&self) -> impl Iterator<Item = (u32, u32)> {
         self.seen.iter().filter_map(|&number| Some((number, *self.counts.get(number as usize)?)))
     }
@@ -45,6 +53,8 @@ struct Counts {
     tags: Tally,
     scopes: Tally,
     levels: Tally,
+    domains: Tally,
+    layers: Tally,
 }
 
 /// One value of a facet. Ties between counts break by this order, which hidden things cannot move.
@@ -94,8 +104,9 @@ impl View<'_> {
         match facet {
             Facet::System => self.having(matches, |key| is_any_case(self.state.tree.node(self.outline.scope(key).system).segment())),
             Facet::Classification => self.having(matches, |key| is_any_case(self.classification(key).as_str())),
-            Facet::Owner => {
-                let owners: Vec<u32> = (0..self.outline.owners.len() as u32).filter(|&at| is_ticked(Value::Owner(at))).collect();
+            Facet::Domain => self.having(matches, |key| self.domain(key).is_some_and(|domain| ticked.contains(&domain))),
+Facet::Layer => self.having(matches, |key| self.outline.layer(key, self.state.tree.node(key)).is_some_and(|layer| is_any_case(layer.as_str()))),
+Facet::Owner => { let owners: Vec<u32> = (0..self.outline.owners.len() as u32).filter(|&at| is_ticked(Value::Owner(at))).collect();
                 &self.owned_by(|owner| owners.contains(&owner)) & &matches
             }
             Facet::Type => self.tagged(matches, |tag| matches!(tag, Tag::Type(kind) if is_any_case(kind))),
@@ -115,18 +126,23 @@ impl View<'_> {
         let mut tags = Tally::new(tree.tags.len());
         let (mut scopes, mut levels) =
             (Tally::new(outline.scopes.len()), Tally::new(Classification::ALL.len()));
+        let (mut domains, mut layers) =
+            (Tally::new(tree.tags.len()), Tally::new(Medallion::ALL.len()));
         for key in keys(matches) {
             let node = tree.node(key);
             node.tags().iter().for_each(|&tag| tags.add(tag, 1));
             scopes.add(outline.place(key).scope, 1);
             levels.add(outline.classification(key, node) as u32, 1);
+            outline.domain(key, node).into_iter().for_each(|domain| domains.add(domain, 1));
+            outline.layer(key, node).into_iter().for_each(|layer| layers.add(layer as u32, 1));
         }
-        Counts { tags, scopes, levels }
+        Counts { tags, scopes, levels, domains, layers }
     }
 
     fn tag_value(&self, facet: Facet, tag: TagId) -> Option<Value<'_>> {
         match (facet, self.state.tree.tags.get(tag)?) {
             (Facet::Type, Tag::Type(kind)) => Some(Value::Text(kind)),
+            (Facet::Domain, Tag::Label { value, .. }) => Some(Value::Text(value)),
             (Facet::Labels, Tag::Label { key, value }) => Some(Value::Label(key, value)),
             (Facet::Terms, &Tag::Term(key)) if self.sight.sees(key) => {
                 Some(Value::Term { rank: self.outline.place(key).rank, key })
@@ -141,20 +157,16 @@ impl View<'_> {
             .iter()
             .filter_map(|(at, count)| Some((self.outline.scopes.get(at as usize)?, count)));
         match facet {
-            Facet::Type | Facet::Labels | Facet::Terms => counts
-                .tags
-                .iter()
-                .filter_map(|(tag, count)| Some((Reverse(count), self.tag_value(facet, tag)?)))
-                .collect(),
-            Facet::Classification => {
-                let level = |(at, count): (u32, u32)| {
-                    Some((
-                        Reverse(count),
-                        Value::Text(Classification::ALL.get(at as usize)?.as_str()),
-                    ))
-                };
-                counts.levels.iter().filter_map(level).collect()
+            Facet::Type | Facet::Labels | Facet::Terms => {
+                counts.tags.values(|tag| self.tag_value(facet, tag))
             }
+            Facet::Domain => counts.domains.values(|tag| self.tag_value(facet, tag)),
+            Facet::Classification => counts
+                .levels
+                .values(|at| Some(Value::Text(Classification::ALL.get(at as usize)?.as_str()))),
+            Facet::Layer => counts
+                .layers
+                .values(|at| Some(Value::Text(Medallion::ALL.get(at as usize)?.as_str()))),
             Facet::System => {
                 let mut systems = BTreeMap::new();
                 scopes
@@ -171,7 +183,7 @@ impl View<'_> {
                 scopes.for_each(|(scope, count)| {
                     scope.owners.iter().for_each(|&owner| owners.add(owner, count))
                 });
-                owners.iter().map(|(owner, count)| (Reverse(count), Value::Owner(owner))).collect()
+                owners.values(|owner| Some(Value::Owner(owner)))
             }
         }
     }

@@ -17,6 +17,7 @@ mod scores;
 mod source;
 mod words;
 
+use cairn_shared::admin::SemanticState;
 use cairn_shared::limits;
 use cairn_shared::search::{
     Hit, Mode, SearchPage, SearchRequest, Sort, SuggestRequest, Suggestions,
@@ -26,7 +27,7 @@ use cairn_shared::syntax::{self, Query};
 use self::matching::Matcher;
 use crate::error::{Error, Result};
 use crate::paging;
-use crate::tree::KeySet;
+use crate::tree::{Key, KeySet};
 use crate::view::View;
 
 const DEFAULT_SUGGESTIONS: usize = 10;
@@ -51,8 +52,26 @@ impl View<'_> {
         let (matches, facets) = self.filter_and_count(matches, &request.filter)?;
         let page = Page { sort: request.sort, limit, cursor: request.cursor.as_deref() };
         let (hits, next) = matcher.page(&query, &matches, &page)?;
+        let definitions =
+            if request.cursor.is_none() { matcher.definitions(&query)? } else { Vec::new() };
+        let semantic = (request.mode == Mode::Hybrid).then_some(SemanticState::Off);
         let (highlight, corrections) = matcher.into_notes();
-        Ok(SearchPage { total: matches.count_ones(..), hits, facets, next, highlight, corrections })
+        Ok(SearchPage {
+            total: matches.count_ones(..),
+            hits,
+            facets,
+            next,
+            highlight,
+            corrections,
+            definitions,
+            semantic,
+        })
+    }
+
+    /// Some distinct, visible entries as hits of no query.
+    pub(crate) fn plain_hits(&self, keys: impl Iterator<Item = Key>) -> Result<Vec<Hit>> {
+        let ranked: Vec<_> = keys.map(|key| (key, 0)).collect();
+        Matcher::new(self, "", false).hits(&Query::All(Vec::new()), &ranked, false)
     }
 
     /// A search in which the last word may be unfinished, and so may a predicate.

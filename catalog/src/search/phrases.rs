@@ -87,7 +87,7 @@ impl Phrase {
     }
 
     fn is_in_entry(&mut self, entry: &Layer) -> bool {
-        let own = entry.synonyms.iter().flatten().chain(&entry.description);
+        let own = entry.other_names().chain(&entry.description);
         let columns = entry
             .all_columns()
             .flat_map(|(_, column)| [&column.name].into_iter().chain(&column.description));

@@ -9,12 +9,12 @@ use memchr::memmem::Finder;
 
 use super::matching::Matcher;
 use super::source::{Likeness, Source, Via};
-use crate::entries::TERM;
 use crate::error::Result;
 use crate::index::Space;
 use crate::text::{fold, fold_into, squash};
 use crate::tree::{Key, KeySet, ROOT, Tag, keys};
 use crate::view::View;
+use cairn_shared::glossary::TERM;
 
 /// A [`TextTest`] that ignores letter case and accents.
 pub(super) struct Needle {
@@ -49,7 +49,7 @@ impl View<'_> {
         found
     }
 
-    pub(super) fn tagged(&self, within: KeySet, test: impl FnMut(&Tag) -> bool) -> KeySet {
+    pub(crate) fn tagged(&self, within: KeySet, test: impl FnMut(&Tag) -> bool) -> KeySet {
         let (tree, tags) = (&self.state.tree, self.state.tree.tags.matching(test));
         self.having(within, |key| {
             tree.node(key).tags().iter().any(|&tag| tags.contains(tag as usize))
@@ -196,6 +196,14 @@ impl<'a> Matcher<'a> {
             TextField::Location => {
                 view.tagged(within, |tag| matches!(tag, Tag::Location(at) if needle.accepts(at)))
             }
+            TextField::Domain => view.having(within, |key| {
+                view.domain(key).is_some_and(|domain| needle.accepts(domain))
+            }),
+            TextField::Layer => view.having(within, |key| {
+                view.outline
+                    .layer(key, tree.node(key))
+                    .is_some_and(|layer| needle.accepts(layer.as_str()))
+            }),
             TextField::Owner => &view.with_owner(test) & &within,
             TextField::Description => self.description(test, within, wanted)?,
             TextField::Column => {

@@ -4,7 +4,7 @@ use cairn_shared::syntax::Query;
 
 use super::exact::Tier;
 use super::matching::Matcher;
-use super::source::{Entries, MOST_POINTS, NAME_OR_TERM};
+use super::source::{Entries, MOST_POINTS, NAME_OR_TERM, OWN_TEXT_SHARE, Via};
 use super::words::Word;
 use crate::error::Result;
 use crate::tree::{Key, KeySet, keys};
@@ -65,13 +65,16 @@ impl Matcher<'_> {
         let mut scores = vec![0_u32; keys.len()];
         let start = if self.words.is_empty() { Tier::Words } else { Tier::AllInName };
         let mut tiers = vec![start; keys.len()];
-        let mut best = vec![0_u16; keys.len()];
+        // Of any source, and of the entry's own text.
+        let mut best = vec![(0_u16, 0_u16); keys.len()];
         let total_rarity: f64 = self.words.iter().map(|word| self.rarity(word)).sum();
         for word in self.words.iter().filter(|_| !keys.is_empty()) {
             for source in &word.sources {
                 let mut offer = |position: usize, posting| {
-                    if let Some(best) = best.get_mut(position) {
-                        *best = source.points(posting).max(*best);
+                    if let Some((any, own)) = best.get_mut(position) {
+                        let points = source.points(posting);
+                        *any = points.max(*any);
+                        *own = if source.via == Via::Word { points.max(*own) } else { *own };
                     }
                 };
                 match &source.entries {
@@ -85,9 +88,9 @@ impl Matcher<'_> {
             }
             let weight = (self.rarity(word) / total_rarity * WEIGHT) as u32;
             for ((score, tier), best) in scores.iter_mut().zip(&mut tiers).zip(&mut best) {
-                *score += weight * u32::from(*best);
-                *tier = if NAME_OR_TERM.contains(best) { *tier } else { Tier::Words };
-                *best = 0;
+                let (any, own) = std::mem::take(best);
+                *score += weight * u32::from(any + own / OWN_TEXT_SHARE);
+                *tier = if NAME_OR_TERM.contains(&any) { *tier } else { Tier::Words };
             }
         }
         self.tiers(query, matches, &mut |key, reached| {

@@ -8,7 +8,11 @@ use crate::error::Result;
 use crate::index::{List, Posting};
 use crate::tree::{Key, KeySet};
 
-pub(super) const MOST_POINTS: u16 = 1_000;
+/// A word counts by its best source, and this fraction of its points in the entry's own text tells
+/// apart the entries that have the same best source, such as one term.
+pub(super) const OWN_TEXT_SHARE: u16 = 32;
+
+pub(super) const MOST_POINTS: u16 = 1_000 + 1_000 / OWN_TEXT_SHARE;
 
 /// A word is worth this much or more when it is in the entry's name or in one of its terms.
 pub(super) const NAME_OR_TERM: RangeInclusive<u16> = 560..=MOST_POINTS;
@@ -61,11 +65,11 @@ impl<'a> Source<'a> {
     pub fn points(&self, posting: Posting) -> u16 {
         let strength = posting.strength() as u16;
         let points = match (self.via, posting.place()) {
-            (Via::WholeName, Place::Name) => MOST_POINTS,
-            (Via::WholeName, _) => 950,
+            (Via::WholeName, Place::Name) => 1_000,
+            (Via::WholeName, _) => 960,
             (Via::Word, Place::Name) => 800 + strength * 4,
             (Via::Word, Place::Synonym) => 740 + strength,
-            (Via::NameStart, _) => 680,
+            (Via::NameStart, _) => 660 + strength * 2,
             (Via::Term(_), _) => 600,
             (Via::Word, Place::Column) => 420 + strength * 3,
             (Via::InsideName, _) => 390,

@@ -11,7 +11,7 @@ use super::source::{Entries, Likeness, Source, Via};
 use crate::error::Result;
 use crate::index::{List, NAME_PART_BYTES, SHORTEST_INSIDE, Space};
 use crate::text::{Splitter, fold, head, number_forms, squash};
-use crate::tree::{Key, KeySet};
+use crate::tree::{KeySet, keys};
 
 /// A shorter word is one slip away from too many others.
 const SHORTEST_TYPO: usize = 4;
@@ -90,7 +90,7 @@ impl<'a> Matcher<'a> {
             self.meant_names.push(meant);
         }
         let named = self.visible(&sources)?;
-        if let Some(key) = self.view.visible_in_order(crate::tree::keys(&named)).first() {
+        if let Some(key) = self.view.visible_in_order(keys(&named)).first() {
             let was_guessed =
                 |c: &Correction| self.words.iter().skip(first_word).any(|w| w.text == c.typed);
             self.corrections.retain(|correction| !was_guessed(correction));
@@ -186,9 +186,10 @@ impl<'a> Matcher<'a> {
         Ok(forms)
     }
 
-    /// Gathers the entries that link to any of some visible terms.
+    /// Gathers the entries that link to any of some visible terms, or to a term below one.
     pub fn linked_to(&self, terms: &KeySet, sources: &mut Sources<'a>) -> Result<()> {
-        let terms: Vec<Key> = self.view.visible_in_order(crate::tree::keys(terms));
+        let terms =
+            self.view.visible_in_order(keys(terms).flat_map(|term| self.view.terms_under(term)));
         terms.into_iter().try_for_each(|term| {
             self.exact(Space::Link, &term.to_string(), Via::Term(term), Likeness::Same, sources)
         })

@@ -5,6 +5,8 @@ CREATE TABLE meta (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE entries (key INTEGER PRIMARY KEY, parent INTEGER NOT NULL, segment TEXT NOT NULL);
 CREATE TABLE layers (k INTEGER PRIMARY KEY, data BLOB NOT NULL);
 
+CREATE TABLE former_ids (id TEXT NOT NULL, key INTEGER NOT NULL, UNIQUE (id, key));
+
 CREATE TABLE lineage (
     upstream INTEGER NOT NULL,
     downstream INTEGER NOT NULL,
@@ -44,6 +46,7 @@ CREATE INDEX credentials_by_user ON credentials (user);
 CREATE INDEX credentials_by_expiry ON credentials (expires);
 
 CREATE TABLE aspect_types (id TEXT PRIMARY KEY, definition TEXT NOT NULL);
+CREATE TABLE entry_types (id TEXT PRIMARY KEY, definition TEXT NOT NULL);
 CREATE TABLE policy_tags (id TEXT PRIMARY KEY, masking TEXT) WITHOUT ROWID;
 CREATE TABLE row_policies (
     entry INTEGER NOT NULL,
@@ -62,6 +65,23 @@ CREATE TABLE audit (
     entry INTEGER,
     target TEXT NOT NULL,
     detail TEXT NOT NULL
+);
+CREATE INDEX audit_by_entry ON audit (entry) WHERE entry IS NOT NULL;
+-- The fields that an audit record changed, as JSON.
+CREATE TABLE differences (k INTEGER PRIMARY KEY, data BLOB NOT NULL);
+
+-- Stars and recent entries. The latest has the highest rowid.
+CREATE TABLE marks (
+    user TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    entry INTEGER NOT NULL,
+    UNIQUE (user, kind, entry)
+);
+CREATE TABLE saved_searches (
+    user TEXT NOT NULL,
+    name TEXT NOT NULL,
+    query TEXT NOT NULL,
+    UNIQUE (user, name)
 );
 
 -- The rest is the index, derived from the tables above.

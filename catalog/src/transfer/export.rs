@@ -9,10 +9,10 @@ use cairn_shared::record::{
 
 use crate::access::Target;
 use crate::caller::Caller;
-use crate::entries::TERM;
 use crate::error::Result;
 use crate::tree::{Key, ROOT};
 use crate::view::View;
+use cairn_shared::glossary::TERM;
 
 /// A piece is cut after this many bytes, or this many entries, so that other requests get a turn.
 const PIECE_BYTES: usize = 512 * 1024;
@@ -173,19 +173,23 @@ impl Piece<'_> {
         Ok(match pass {
             Pass::Terms => Stage::Entries(Pass::Entries, None),
             Pass::Entries => Stage::Entries(Pass::Links, None),
-            Pass::Links => Stage::Done,
+            Pass::Links => {
+                view.entry_types()
+                    .into_iter()
+                    .try_for_each(|kind| self.write(&Record::EntryType(kind)))?;
+                Stage::Done
+            }
         })
     }
 
     fn entry(&mut self, key: Key, pass: Pass) -> Result<()> {
         let mut layers = self.view.layers(key)?;
         let mut has_links = false;
-        layers.edit_all_notes(|notes| {
-            has_links |= !notes.terms.is_empty() || !notes.removed_terms.is_empty();
-            if pass == Pass::Terms {
-                (notes.terms, notes.removed_terms) = Default::default();
-            }
-        });
+        let mut keep_term = |_| {
+            has_links = true;
+            pass != Pass::Terms
+        };
+        layers.each_layer().for_each(|layer| layer.retain_links(&mut keep_term, |_| true));
         if pass == Pass::Entries && !has_links && self.view.state.tree.kind(key) == TERM {
             return Ok(());
         }

@@ -6,19 +6,9 @@ use cairn_shared::id::EntryId;
 use cairn_shared::record::{EntryRecord, ImportSummary};
 
 use super::lines::{self, Kind, Line};
-use crate::change::{Change, Outcome};
+use crate::change::Change;
 use crate::error::{Error, Result};
 use crate::tree::Key;
-
-fn count(summary: &mut ImportSummary, outcome: Outcome) {
-    *match outcome {
-        Outcome::Created => &mut summary.created,
-        Outcome::Updated => &mut summary.updated,
-        Outcome::Unchanged => &mut summary.unchanged,
-        Outcome::Deleted => &mut summary.deleted,
-    } += 1;
-    summary.records += 1;
-}
 
 impl Line<'_> {
     fn blame(&self) -> impl Fn(Error) -> Error {
@@ -54,17 +44,20 @@ impl Change<'_> {
                     Kind::RowPolicy => {
                         line.parse().and_then(|record| self.apply_row_policy(&record))
                     }
+                    Kind::EntryType => {
+                        line.parse().and_then(|record| self.apply_entry_type(record))
+                    }
                     Kind::Entry => {
                         self.apply_entries(of_a_kind, &mut summary, &mut deletions)?;
                         break;
                     }
                 };
-                count(&mut summary, outcome.map_err(line.blame())?);
+                outcome.map_err(line.blame())?.count(&mut summary);
             }
         }
         deletions.sort_by_key(|(_, id)| Reverse(id.segments().len()));
         for (line, id) in deletions {
-            count(&mut summary, self.retire(id).map_err(line.blame())?);
+            self.retire(id).map_err(line.blame())?.count(&mut summary);
         }
         Ok(summary)
     }
@@ -100,7 +93,7 @@ impl Change<'_> {
                 links.extend(draft.linked.drain(..).map(|term| (line.number, term)));
             }
             let outcome = self.save(draft).map_err(last.blame())?;
-            of_an_entry.iter().for_each(|_| count(summary, outcome));
+            of_an_entry.iter().for_each(|_| outcome.count(summary));
         }
         self.save_implied(&made)?;
         links

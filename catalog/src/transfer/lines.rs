@@ -7,8 +7,8 @@ use std::marker::PhantomData;
 use cairn_shared::id::EntryId;
 use cairn_shared::limits;
 use cairn_shared::record::{
-    AspectTypeRecord, EntryRecord, GrantRecord, GroupRecord, LineageRecord, PolicyTagRecord,
-    RowPolicyRecord, UserRecord,
+    AspectTypeRecord, EntryRecord, EntryTypeRecord, GrantRecord, GroupRecord, LineageRecord,
+    PolicyTagRecord, RowPolicyRecord, UserRecord,
 };
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{
@@ -27,6 +27,8 @@ pub(super) enum Kind {
     AspectType,
     PolicyTag,
     Entry,
+    /// After entries, so that an export can bring those that are older than what their type demands.
+    EntryType,
     Lineage,
     Grant,
     RowPolicy,
@@ -144,6 +146,7 @@ impl<'a> Line<'a> {
             Kind::AspectType => self.parse::<AspectTypeRecord>().map(drop),
             Kind::PolicyTag => self.parse::<PolicyTagRecord>().map(drop),
             Kind::Entry => self.parse::<EntryRecord>().map(drop),
+            Kind::EntryType => self.parse::<EntryTypeRecord>().map(drop),
             Kind::Lineage => self.parse::<LineageRecord>().map(drop),
             Kind::Grant => self.parse::<GrantRecord>().map(drop),
             Kind::RowPolicy => self.parse::<RowPolicyRecord>().map(drop),

@@ -110,7 +110,7 @@ impl Tree {
         self.children(parent).binary_search_by(order)
     }
 
-    fn child(&self, parent: Key, segment: &str) -> Option<Key> {
+    pub fn child(&self, parent: Key, segment: &str) -> Option<Key> {
         self.children(parent).get(self.child_position(parent, segment).ok()?).copied()
     }
 
@@ -183,9 +183,28 @@ impl Tree {
             if let Some(page) = self.pages.last_mut() {
                 Arc::make_mut(page).push(parent, segment);
             }
-            let (Ok(position) | Err(position)) = self.child_position(parent, segment);
-            Arc::make_mut(self.children.entry(parent).or_default()).insert(position, key);
+            self.adopt(parent, segment, key);
         }
+    }
+
+    fn adopt(&mut self, parent: Key, segment: &str, key: Key) {
+        let (Ok(position) | Err(position)) = self.child_position(parent, segment);
+        Arc::make_mut(self.children.entry(parent).or_default()).insert(position, key);
+    }
+
+    /// Gives a node another parent and segment. Its facts must then be set again.
+    pub fn relocate(&mut self, sql: &dyn Sql, key: Key, parent: Key, segment: &str) -> Result<()> {
+        sql.execute(
+            "UPDATE entries SET parent = ?, segment = ? WHERE key = ?",
+            params![parent, segment, key],
+        )?;
+        let siblings = self.children.entry(self.node(key).parent()).or_default();
+        Arc::make_mut(siblings).retain(|&sibling| sibling != key);
+        if let Some(page) = self.pages.get_mut((key / PAGE_NODES) as usize) {
+            Arc::make_mut(page).set_place((key % PAGE_NODES) as usize, parent, segment);
+        }
+        self.adopt(parent, segment, key);
+        Ok(())
     }
 
     /// `None` retires the entry.

@@ -7,10 +7,11 @@ use std::ops::Range;
 use cairn_shared::Time;
 use cairn_shared::access::{Principal, Role};
 use cairn_shared::classification::Classification;
+use cairn_shared::entry::Medallion;
 use cairn_shared::id::EntryId;
 use hashbrown::HashMap;
 
-use super::{Key, KeySet, Node, ROOT, Tree};
+use super::{Key, KeySet, Node, ROOT, TagId, Tree};
 use crate::access::{Grants, People, Target, Validity};
 use crate::text::Splitter;
 
@@ -42,8 +43,10 @@ pub(crate) struct Scope {
     pub system: Key,
     /// Positions in [`Outline::owners`], nearest first.
     pub owners: Vec<u32>,
-    /// For entries without a classification of their own.
+    /// These three are for entries that have none of their own.
     pub classification: Classification,
+    pub domain: Option<TagId>,
+    pub layer: Option<Medallion>,
 }
 
 struct Walk<'a> {
@@ -56,7 +59,9 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn scope_of(&mut self, key: Key, node: Node<'_>, outer: u32, has_children: bool) -> u32 {
         let owners = self.own_owners.get(&key);
-        let hands_down = has_children && node.own_classification() != Classification::Unclassified;
+        let is_classified = node.own_classification() != Classification::Unclassified;
+        let hands_down = has_children
+            && (is_classified || node.own_domain().is_some() || node.own_layer().is_some());
         let is_system = key != ROOT && node.parent() == ROOT;
         if owners.is_none() && !hands_down && !is_system {
             return outer;
@@ -67,7 +72,10 @@ impl Walk<'_> {
             scope.owners.splice(0..0, owners.iter().copied());
         }
         if hands_down {
-            scope.classification = node.own_classification();
+            scope.classification =
+                if is_classified { node.own_classification() } else { scope.classification };
+            scope.domain = node.own_domain().or(scope.domain);
+            scope.layer = node.own_layer().or(scope.layer);
         }
         if is_system {
             scope.system = key;
@@ -160,12 +168,24 @@ impl Outline {
             system: ROOT,
             owners: Vec::new(),
             classification: Classification::Unclassified,
+            domain: None,
+            layer: None,
         };
         self.scopes.get(self.place(key).scope as usize).unwrap_or(&NONE)
     }
 
     pub fn owners_of(&self, scope: &Scope) -> impl Iterator<Item = &Principal> {
         scope.owners.iter().filter_map(|&owner| self.owners.get(owner as usize))
+    }
+
+    #[inline]
+    pub fn domain(&self, key: Key, node: Node<'_>) -> Option<TagId> {
+        node.own_domain().or_else(|| self.scope(key).domain)
+    }
+
+    #[inline]
+    pub fn layer(&self, key: Key, node: Node<'_>) -> Option<Medallion> {
+        node.own_layer().or_else(|| self.scope(key).layer)
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 
 use cairn_shared::Time;
 use cairn_shared::classification::Classification;
+use cairn_shared::entry::Medallion;
 use serde::{Deserialize, Serialize};
 
 use super::{Key, ROOT, TagId};
@@ -14,6 +15,9 @@ pub(crate) struct Facts<'a> {
     pub name: &'a str,
     /// The type first.
     pub tags: &'a [TagId],
+    /// The one of its tags that is the label `domain`.
+    pub domain: Option<TagId>,
+    pub layer: Option<Medallion>,
     pub own_classification: Classification,
     pub column_classification: Classification,
     pub created: Time,
@@ -27,6 +31,8 @@ impl<'a> Facts<'a> {
         Self {
             name: "",
             tags,
+            domain: None,
+            layer: None,
             own_classification,
             column_classification,
             created: now,
@@ -52,6 +58,9 @@ struct Slot {
     tags_start: u32,
     /// Zero for a node that is no entry.
     tags_len: u16,
+    /// Each is one more than its number, or zero.
+    domain: u32,
+    layer: u8,
     own_classification: u8,
     column_classification: u8,
     /// Seconds since 1970.
@@ -89,6 +98,14 @@ impl Page {
         self.text.push_str(segment);
     }
 
+    pub fn set_place(&mut self, index: usize, parent: Key, segment: &str) {
+        if let Some(slot) = self.slots.get_mut(index) {
+            let (text_start, segment_len) = (self.text.len() as u32, segment.len() as u16);
+            *slot = Slot { parent, text_start, segment_len, name_len: 0, ..*slot };
+            self.text.push_str(segment);
+        }
+    }
+
     pub fn set_facts(&mut self, index: usize, facts: Option<Facts<'_>>) {
         let Some(node) = self.node(index) else { return };
         let (segment, parent) = (node.segment().to_owned(), node.parent());
@@ -103,6 +120,8 @@ impl Page {
             slot.tags_start = self.tags.len() as u32;
             slot.tags_len = facts.tags.len() as u16;
             self.tags.extend_from_slice(facts.tags);
+            slot.domain = facts.domain.map_or(0, |tag| tag + 1);
+            slot.layer = facts.layer.map_or(0, |layer| layer as u8 + 1);
             slot.own_classification = facts.own_classification as u8;
             slot.column_classification = facts.column_classification as u8;
             (slot.created, slot.updated) = (seconds(facts.created), seconds(facts.updated));
@@ -147,6 +166,8 @@ impl<'a> Node<'a> {
             name_len: 0,
             tags_start: 0,
             tags_len: 0,
+            domain: 0,
+            layer: 0,
             own_classification: 0,
             column_classification: 0,
             created: 0,
@@ -184,6 +205,14 @@ impl<'a> Node<'a> {
     pub fn tags(self) -> &'a [TagId] {
         let start = self.slot.tags_start as usize;
         self.page.tags.get(start..start + usize::from(self.slot.tags_len)).unwrap_or_default()
+    }
+
+    pub fn own_domain(self) -> Option<TagId> {
+        self.slot.domain.checked_sub(1)
+    }
+
+    pub fn own_layer(self) -> Option<Medallion> {
+        Medallion::ALL.get(usize::from(self.slot.layer.checked_sub(1)?)).copied()
     }
 
     pub fn own_classification(self) -> Classification {

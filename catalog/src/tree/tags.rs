@@ -23,6 +23,8 @@ pub(crate) enum Tag {
     },
     /// A link from the entry or one of its columns. The term may be hidden from a caller.
     Term(Key),
+    /// A term that this term names as related.
+    Related(Key),
 }
 
 #[derive(Clone, Default)]

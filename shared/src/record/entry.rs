@@ -6,6 +6,7 @@ use super::{Patch, is_default};
 use crate::Time;
 use crate::classification::Classification;
 use crate::entry::Aspect;
+use crate::glossary::TermStatus;
 use crate::id::EntryId;
 
 /// What a source says of an entry or, without `source`, a person's edit of it.
@@ -27,6 +28,20 @@ pub struct EntryRecord {
     #[serde(default, skip_serializing_if = "Patch::is_absent")]
     #[cfg_attr(feature = "schema", schema(value_type = Option<Vec<String>>))]
     pub synonyms: Patch<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Patch::is_absent")]
+    #[cfg_attr(feature = "schema", schema(value_type = Option<Vec<String>>))]
+    pub abbreviations: Patch<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Patch::is_absent")]
+    #[cfg_attr(feature = "schema", schema(value_type = Option<TermStatus>))]
+    pub status: Patch<TermStatus>,
+    /// The term to use in place of a deprecated one.
+    #[serde(default, skip_serializing_if = "Patch::is_absent")]
+    #[cfg_attr(feature = "schema", schema(value_type = Option<EntryId>))]
+    pub replaced_by: Patch<EntryId>,
+    /// Related terms. Each shows this one as related too.
+    #[serde(default, skip_serializing_if = "Patch::is_absent")]
+    #[cfg_attr(feature = "schema", schema(value_type = Option<Vec<EntryId>>))]
+    pub related: Patch<Vec<EntryId>>,
     /// The region, such as `EU`.
     #[serde(default, skip_serializing_if = "Patch::is_absent")]
     #[cfg_attr(feature = "schema", schema(value_type = Option<String>))]
@@ -44,6 +59,9 @@ pub struct EntryRecord {
     #[serde(default, skip_serializing_if = "Patch::is_absent")]
     #[cfg_attr(feature = "schema", schema(value_type = Option<Vec<EntryId>>))]
     pub terms: Patch<Vec<EntryId>>,
+    /// In a person's edit: terms to link, beside those that people linked before.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub added_terms: Vec<EntryId>,
     /// In a person's edit: terms to unlink, and to keep unlinked whatever a source says.
     #[serde(default, skip_serializing_if = "is_default")]
     pub removed_terms: Vec<EntryId>,
@@ -92,6 +110,9 @@ pub struct ColumnRecord {
     #[serde(default, skip_serializing_if = "Patch::is_absent")]
     #[cfg_attr(feature = "schema", schema(value_type = Option<Vec<EntryId>>))]
     pub terms: Patch<Vec<EntryId>>,
+    /// In a person's edit: terms to link, beside those that people linked before.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub added_terms: Vec<EntryId>,
     /// In a person's edit: terms to unlink, and to keep unlinked whatever a source says.
     #[serde(default, skip_serializing_if = "is_default")]
     pub removed_terms: Vec<EntryId>,

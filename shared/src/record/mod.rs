@@ -2,14 +2,15 @@
 
 mod entry;
 mod patch;
+mod types;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::entry::{ColumnRecord, EntryRecord};
 pub use self::patch::Patch;
+pub use self::types::{AspectField, AspectTypeRecord, EntryTypeRecord, FieldType, StringFormat};
 use crate::Time;
 use crate::access::{Principal, Resource, Role};
-use crate::as_text::words;
 use crate::id::EntryId;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -19,6 +20,7 @@ pub enum Record {
     User(UserRecord),
     Group(GroupRecord),
     AspectType(AspectTypeRecord),
+    EntryType(EntryTypeRecord),
     PolicyTag(PolicyTagRecord),
     Entry(Box<EntryRecord>),
     Grant(GrantRecord),
@@ -72,52 +74,6 @@ pub enum Member {
         #[cfg_attr(feature = "schema", schema(value_type = String, format = DateTime))]
         expires: Time,
     },
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-#[serde(deny_unknown_fields)]
-pub struct AspectTypeRecord {
-    pub id: String,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub name: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub description: Option<String>,
-    /// Its aspects are absent for callers without `viewer` on the type. Kept as it is if left out.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub restricted: Option<bool>,
-    #[serde(default)]
-    pub fields: Vec<AspectField>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-#[serde(deny_unknown_fields)]
-pub struct AspectField {
-    pub name: String,
-    #[serde(rename = "type")]
-    pub kind: FieldType,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub description: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub required: bool,
-    /// The values of an `enum`.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub values: Vec<String>,
-}
-
-words! {
-    FieldType, "a field type" {
-        String = "string",
-        Int = "int",
-        Double = "double",
-        Bool = "bool",
-        Datetime = "datetime",
-        Enum = "enum",
-        Array = "array",
-        Map = "map",
-        Record = "record",
-    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -38,6 +38,8 @@ pub enum TextField {
     Description,
     Owner,
     Term,
+    Domain,
+    Layer,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -120,6 +122,8 @@ impl Key {
             "description" => Self::Text(TextField::Description),
             "owner" => Self::Text(TextField::Owner),
             "term" => Self::Text(TextField::Term),
+            "domain" => Self::Text(TextField::Domain),
+            "layer" => Self::Text(TextField::Layer),
             "createtime" => Self::Time(TimeField::Created),
             "updatetime" => Self::Time(TimeField::Updated),
             "label" | "labels" => Self::Label,

@@ -1,0 +1,10 @@
+//! People's work on entries: edits of single fields, moves, and the history that they leave.
+
+mod apply;
+mod fields;
+mod history;
+mod moves;
+mod report;
+
+pub(crate) use self::fields::{Difference, differences};
+pub(crate) use self::report::Reporter;

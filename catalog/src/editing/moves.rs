@@ -1,0 +1,140 @@
+//! Moving and renaming. An entry keeps its key, so its links, grants and history go with it.
+
+use cairn_shared::access::Role;
+use cairn_shared::glossary::{CATEGORY, GLOSSARY, TERM};
+use cairn_shared::id::EntryId;
+use cairn_shared::limits;
+
+use crate::access::Target;
+use crate::change::{Change, Outcome};
+use crate::entries::{Layers, inherited};
+use crate::error::{Error, ErrorKind, Result};
+use crate::store::params;
+use crate::tree::{Key, ROOT};
+use crate::view::View;
+
+impl Change<'_> {
+    pub(crate) fn move_entry(&mut self, id: &EntryId, to: &EntryId) -> Result<()> {
+        let key = self.existing(id).map_err(|_| Error::not_found("entry"))?;
+        self.require(Role::Steward, &Target::Entry(key), format_args!("move `{id}`"))?;
+        if id == to {
+            return Ok(());
+        }
+        let parent = self.destination(key, id, to).map_err(|error| error.in_field("to"))?;
+        let moved = self.subtree(key)?;
+        let sql = self.sql;
+        self.tree_mut().relocate(sql, key, parent, to.last_segment())?;
+        for below in moved {
+            let tree = &self.state.tree;
+            let below_id =
+                tree.id(below).map_err(|error| Error::invalid(error.detail).in_field("to"))?;
+            let Some(layers) = Layers::load(sql, below)?.filter(|layers| !layers.retired) else {
+                continue;
+            };
+            if !layers.sources.is_empty() && ![GLOSSARY, CATEGORY, TERM].contains(&tree.kind(below))
+            {
+                return Err(Error::invalid(format!(
+                    "what would be `{below_id}` is reported by a source, which decides its id"
+                )));
+            }
+            // Its path is among the words that it is found by.
+            self.index_entry(below, &layers, true)?;
+        }
+        sql.execute(
+            "INSERT OR REPLACE INTO former_ids VALUES (?, ?)",
+            params![&id.to_string(), key],
+        )?;
+        self.audit("place", Outcome::Updated, Some(key), &to.to_string(), &format!("from {id}"))
+    }
+
+    fn subtree(&self, key: Key) -> Result<Vec<Key>> {
+        let (mut keys, mut next) = (vec![key], 0);
+        while let Some(&above) = keys.get(next) {
+            keys.extend_from_slice(self.state.tree.children(above));
+            next += 1;
+            if keys.len() > limits::MOVED_ENTRIES {
+                return Err(Error::invalid(format!(
+                    "at most {} entries can move at once",
+                    limits::MOVED_ENTRIES
+                )));
+            }
+        }
+        Ok(keys)
+    }
+
+    /// The new parent, if the caller may put the entry there.
+    fn destination(&self, key: Key, id: &EntryId, to: &EntryId) -> Result<Key> {
+        let tree = &self.state.tree;
+        let parent = match to.parent() {
+            same if same == id.parent() && to.system() == id.system() => tree.node(key).parent(),
+            Some(parent_id) => {
+                let parent = self.existing(&parent_id)?;
+                self.require(
+                    Role::Steward,
+                    &Target::Entry(parent),
+                    format_args!("add to `{parent_id}`"),
+                )?;
+                if tree.upward(parent).any(|above| above == key) {
+                    return Err(Error::invalid("an entry cannot move into itself"));
+                }
+                self.check_surroundings(key, parent)?;
+                parent
+            }
+            None => return Err(Error::invalid("an entry can only move into another")),
+        };
+        match tree.find(to) {
+            Some(_) => Err(Error::new(
+                ErrorKind::Conflict,
+                format!("`{to}` is taken, by an entry or a deleted one"),
+            )),
+            None => Ok(parent),
+        }
+    }
+
+    /// Moving under other grants, or out from under a classification, is widening.
+    fn check_surroundings(&self, key: Key, parent: Key) -> Result<()> {
+        let tree = &self.state.tree;
+        let (old, new): (Vec<Key>, Vec<Key>) =
+            (tree.upward(key).skip(1).collect(), tree.upward(parent).collect());
+        let differing =
+            old.iter().chain(&new).filter(|above| !(old.contains(above) && new.contains(above)));
+        // What is hidden counts as having grants, so that the answer says nothing of it.
+        let matters = |&above: &Key| {
+            !self.sees(above) || !self.state.grants.on(&Target::Entry(above)).is_empty()
+        };
+        if differing.filter(|&&above| tree.node(above).parent() != ROOT).any(matters) {
+            self.require(Role::Owner, &Target::Entry(key), "move an entry under other grants")?;
+        }
+        let (before, setter) = inherited(tree, tree.node(key).parent());
+        if inherited(tree, parent).0 < before {
+            self.require(
+                Role::Owner,
+                &Target::Entry(setter),
+                "take an entry out of something more highly classified",
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl View<'_> {
+    /// Finds an entry by its id or, failing that, by an id that it or an ancestor once had.
+    pub(crate) fn find_or_follow(&self, id: &EntryId) -> Result<Key> {
+        self.find(id).or_else(|missing| {
+            for former in std::iter::successors(Some(id.clone()), EntryId::parent) {
+                let statement = "SELECT key FROM former_ids WHERE id = ? ORDER BY rowid DESC";
+                for moved in
+                    self.sql.all(statement, params![&former.to_string()], |row| row.integer())?
+                {
+                    let mut below = id.segments().iter().skip(former.segments().len());
+                    let found = below
+                        .try_fold(moved, |above, segment| self.state.tree.child(above, segment));
+                    if let Some(key) = found.filter(|&key| self.sight.sees(key)) {
+                        return Ok(key);
+                    }
+                }
+            }
+            Err(missing)
+        })
+    }
+}

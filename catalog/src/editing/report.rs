@@ -1,0 +1,72 @@
+//! Telling a caller what their request changed, or would change.
+
+use cairn_shared::edit::{EntryChange, Happening, Report};
+use cairn_shared::record::ImportSummary;
+use hashbrown::HashMap;
+
+use super::fields::{Audience, Difference};
+use crate::change::{Change, Outcome};
+use crate::error::Result;
+use crate::tree::Key;
+
+const MOST_ENTRIES: usize = 1_000;
+
+#[derive(Default)]
+pub(crate) struct Reporter {
+    entries: Vec<(Key, Outcome, Vec<Difference>)>,
+    positions: HashMap<Key, usize>,
+}
+
+impl Reporter {
+    pub fn wants_details(&self) -> bool {
+        self.entries.len() < MOST_ENTRIES
+    }
+
+    pub fn note(&mut self, key: Key, outcome: Outcome, differences: &[Difference]) {
+        let differences = if self.wants_details() { differences } else { &[] };
+        let position = *self.positions.entry(key).or_insert_with(|| {
+            self.entries.push((key, Outcome::Unchanged, Vec::new()));
+            self.entries.len() - 1
+        });
+        if let Some((_, overall, all)) = self.entries.get_mut(position) {
+            all.extend_from_slice(differences);
+            if matches!(overall, Outcome::Unchanged) || outcome == Outcome::Deleted {
+                *overall = outcome;
+            }
+        }
+    }
+}
+
+impl Change<'_> {
+    pub(super) fn with_audience<T>(&self, work: impl FnOnce(&Audience<'_>) -> T) -> T {
+        work(&Audience {
+            state: &self.state,
+            sees: &|key| self.sees(key),
+            sees_aspect_type: &|kind| self.sees_aspect_type(kind),
+        })
+    }
+
+    /// Does some work, and reports on the entries that it touched.
+    pub(crate) fn reporting(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<Report> {
+        self.reporter = Some(Reporter::default());
+        work(self)?;
+        let mut report = Report { summary: ImportSummary::default(), entries: Vec::new() };
+        for (key, outcome, differences) in self.reporter.take().unwrap_or_default().entries {
+            outcome.count(&mut report.summary);
+            let what = match outcome {
+                Outcome::Created => Happening::Created,
+                Outcome::Updated => Happening::Updated,
+                Outcome::Deleted => Happening::Deleted,
+                Outcome::Unchanged => continue,
+            };
+            if report.entries.len() < MOST_ENTRIES {
+                let changes = self.with_audience(|audience| audience.changes(differences))?;
+                report.entries.push(EntryChange { id: self.state.tree.id(key)?, what, changes });
+            }
+        }
+        Ok(report)
+    }
+}

@@ -1,0 +1,5 @@
+//! The glossary's own views. Terms are entries, so storing and granting them needs nothing here.
+
+mod suggestions;
+mod terms;
+mod uses;
