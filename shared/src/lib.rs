@@ -13,6 +13,7 @@ pub mod home;
 pub mod id;
 pub mod limits;
 pub mod lineage;
+pub mod meaning;
 pub mod problem;
 pub mod record;
 pub mod search;
