@@ -18,6 +18,7 @@ pub mod problem;
 pub mod record;
 pub mod search;
 pub mod session;
+pub mod sheets;
 pub mod syntax;
 pub mod types;
 
