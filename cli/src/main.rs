@@ -12,6 +12,11 @@ use clap::Parser;
 
 use crate::commands::{export, get, import, search, sign_in_link, token};
 
+/// The system's allocator keeps the buffers of a large import for good, which triples a server's
+/// resident memory.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A data catalog: who owns a table, how sensitive it is, and how good it is.
 #[derive(Parser)]
 #[command(name = "cairn", version)]
