@@ -26,7 +26,7 @@ impl Settings {
         Ok(Self {
             admin_token: variable("CAIRN_ADMIN_TOKEN"),
             demo_accounts: demo_accounts.unwrap_or_default(),
-            cache_bytes: if cfg!(target_arch = "wasm32") { 18 * MIB } else { 48 * MIB },
+            cache_bytes: if cfg!(target_arch = "wasm32") { 18 * MIB } else { 32 * MIB },
         })
     }
 }

@@ -94,7 +94,7 @@ impl Difference {
 
 struct Comparison {
     found: Vec<Difference>,
-    /// How many more to keep that are no links. Links are all kept, or the cut would count them.
+    /// How many more bytes to keep of those that are no links. Links are all kept, or the cut would count them.
     room: usize,
 }
 
@@ -109,9 +109,11 @@ impl Comparison {
             changed.into_iter().chain(removed).filter(|(before, _, after)| before != after)
         {
             let difference = Difference { column: column.to_vec(), part, before, after };
-            if difference.is_link()
-                || self.room.checked_sub(1).inspect(|&room| self.room = room).is_some()
-            {
+            let text_bytes = |value: &Value| value.as_str().map_or(64, str::len);
+            let left = self
+                .room
+                .checked_sub(128 + text_bytes(&difference.before) + text_bytes(&difference.after));
+            if difference.is_link() || left.inspect(|&left| self.room = left).is_some() {
                 self.found.push(difference);
             }
         }
@@ -146,9 +148,9 @@ impl Comparison {
     }
 }
 
-/// How two merged entries differ, keeping at most `most` differences besides those in links.
-pub(crate) fn differences(before: &Layer, after: &Layer, most: usize) -> Vec<Difference> {
-    let mut comparison = Comparison { found: Vec::new(), room: most };
+/// How two merged entries differ, keeping about `bytes` of differences besides those in links.
+pub(crate) fn differences(before: &Layer, after: &Layer, bytes: usize) -> Vec<Difference> {
+    let mut comparison = Comparison { found: Vec::new(), room: bytes };
     comparison.values(&[], entry_values(before), entry_values(after));
     comparison.columns(&mut Vec::new(), &before.columns, &after.columns);
     comparison.found

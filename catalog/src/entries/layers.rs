@@ -171,6 +171,48 @@ impl Layer {
         }
     }
 
+    /// Compares all that [`Self::retain_links`] leaves alone.
+    pub fn is_same_but_for_links(&self, other: &Self) -> bool {
+        fn own(entry: &Layer) -> impl PartialEq {
+            let Layer {
+                kind,
+                name,
+                synonyms,
+                abbreviations,
+                status,
+                location,
+                description,
+                notes,
+                ..
+            } = entry;
+            (
+                kind,
+                name,
+                synonyms,
+                abbreviations,
+                status,
+                location,
+                description,
+                notes.classification,
+                &notes.labels,
+            )
+        }
+        fn of_column((depth, column): (usize, &Column)) -> impl PartialEq {
+            let Column { name, kind, mode, description, policy_tag, notes, .. } = column;
+            (depth, name, kind, mode, description, policy_tag, notes.classification, &notes.labels)
+        }
+        own(self) == own(other)
+            && self.all_columns().map(of_column).eq(other.all_columns().map(of_column))
+    }
+
+    /// Roughly its size as JSON. Growing a buffer by doubling would need three times the memory.
+    pub fn estimated_bytes(&self) -> usize {
+        let len = |text: &Option<String>| text.as_ref().map_or(0, String::len);
+        let columns =
+            self.all_columns().map(|(_, c)| c.name.len() + len(&c.kind) + len(&c.description) + 96);
+        (columns.sum::<usize>() + len(&self.description)) / 32 * 33 + 4096
+    }
+
     pub fn column_classification(&self) -> Classification {
         let classified = self.all_columns().filter_map(|(_, column)| column.notes.classification);
         classified.max().unwrap_or_default()

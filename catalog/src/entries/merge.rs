@@ -94,6 +94,17 @@ impl Layers {
         }
         merged
     }
+
+    /// Like [`Self::merged`], but takes the one layer that most entries have instead of copying it.
+    pub(super) fn take_merged(&mut self) -> Layer {
+        match self.sources.len() {
+            0 => std::mem::take(&mut self.people),
+            1 if self.people == Layer::default() => {
+                self.sources.values_mut().map(std::mem::take).next().unwrap_or_default()
+            }
+            _ => self.merged().into_owned(),
+        }
+    }
 }
 
 impl Column {

@@ -130,7 +130,7 @@ impl View<'_> {
         let (key, tree) = (self.find_or_follow(id)?, &self.state.tree);
         let id = tree.id(key)?;
         let mut layers = self.layers(key)?;
-        let merged = layers.merged().into_owned();
+        let merged = layers.take_merged();
         let sources = std::mem::take(&mut layers.sources).into_keys().collect();
         let mut retired_columns = Vec::new();
         let Ok(()) = pair_columns::<Infallible>(

@@ -51,7 +51,9 @@ impl Change<'_> {
         for layer in layers.sources.values().chain([&layers.people]) {
             check_column_count(layer)?;
         }
-        let mut json = Vec::with_capacity(16 * 1024);
+        let mut json = Vec::with_capacity(
+            layers.sources.values().chain([&layers.people]).map(Layer::estimated_bytes).sum(),
+        );
         serde_json::to_writer(&mut json, layers)?;
         // Each layer must fit one record again when it is exported, and all of them the worker.
         let is_large = json.len() > limits::ENTRY_BYTES;

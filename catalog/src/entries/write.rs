@@ -23,8 +23,9 @@ use crate::tree::{Facts, Key, ROOT, Tag};
 /// How the audit log names a person's edit among the sources that spoke.
 pub(crate) const PERSON: &str = "(edit)";
 
-/// History keeps this many of the fields that a source changed in an entry at once.
-const SOURCE_DIFFERENCES: usize = 200;
+/// How much of the old and new values history keeps of one change to one entry.
+const PERSON_HISTORY_BYTES: usize = 2 * 1024 * 1024;
+const SOURCE_HISTORY_BYTES: usize = 64 * 1024;
 
 /// An entry while the records of one import are applied to it.
 pub(crate) struct Draft {
@@ -39,13 +40,6 @@ pub(crate) struct Draft {
     speakers: BTreeSet<Option<String>>,
     /// The entries that it links to as terms.
     pub linked: Vec<Key>,
-}
-
-/// An entry's content without what may be hidden from those who see the entry.
-fn without_links(layers: &Layers) -> Layer {
-    let mut merged = layers.merged().into_owned();
-    merged.retain_links(|_| false, |_| false);
-    merged
 }
 
 impl Change<'_> {
@@ -156,15 +150,13 @@ impl Change<'_> {
         }
         let is_wanted = outcome == Outcome::Updated
             || self.reporter.as_ref().is_some_and(|r| r.wants_details());
-        let most = if is_by_person { usize::MAX } else { SOURCE_DIFFERENCES };
+        let most = if is_by_person { PERSON_HISTORY_BYTES } else { SOURCE_HISTORY_BYTES };
         let differences = if is_wanted { differences(&was, &is, most) } else { Vec::new() };
+        // Everyone who sees the entry sees its time, so that must not move with what some cannot see.
+        let has_moved_on =
+            before.as_ref().is_some_and(|old| old.retired || !was.is_same_but_for_links(&is));
         drop((was, is));
-        // Everyone who sees the entry sees this time, so it must not move with what some cannot see.
-        if !is_dated
-            && before
-                .as_ref()
-                .is_some_and(|old| old.retired || without_links(old) != without_links(&layers))
-        {
+        if has_moved_on && !is_dated {
             layers.updated = self.now;
         }
         let is_replacing = before.is_some();
