@@ -5,6 +5,7 @@ mod build;
 mod demo;
 mod edge;
 mod http;
+mod leaks;
 mod process;
 mod project;
 mod test;
@@ -29,6 +30,8 @@ enum Task {
     Edge(edge::Options),
     /// Run the benchmarks, each beside its peer
     Bench(bench::Options),
+    /// Put leaks into a copy of the code, and check that the twin test finds each
+    Leaks,
     /// Build the web app into target/web-release
     App {
         /// Build quickly, without optimising, into target/web-dev
@@ -54,6 +57,7 @@ fn run(task: Task) -> Result<()> {
         Task::Dist => build::dist(),
         Task::Edge(options) => edge::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::Leaks => leaks::run(),
         Task::App { dev } => {
             let folder = build::web(if dev { Mode::Dev } else { Mode::Release })?;
             println!("{}", folder.display());
