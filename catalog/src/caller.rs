@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cairn_shared::Time;
 use cairn_shared::access::{Check, CheckRequest, Resource};
-use cairn_shared::admin::{AuditPage, AuditRequest, SemanticState, Status};
+use cairn_shared::admin::{AuditPage, AuditRequest, Status};
 use cairn_shared::browse::{BrowsePage, BrowseRequest};
 use cairn_shared::edit::{Edits, History, PageRequest, Report};
 use cairn_shared::entry::Entry;
@@ -12,6 +12,7 @@ use cairn_shared::glossary::{LinkSuggestions, LinkSuggestionsRequest, Terms, Ter
 use cairn_shared::home::{Home, SavedSearch};
 use cairn_shared::id::EntryId;
 use cairn_shared::lineage::{Lineage, LineageRequest};
+use cairn_shared::meaning::{EntryVector, VectorPage, VectorSummary, VectorsRequest};
 use cairn_shared::record::{EntryRecord, ImportSummary};
 use cairn_shared::search::{SearchPage, SearchRequest, SuggestRequest, Suggestions};
 use cairn_shared::session::{Me, NewSignInLink, NewToken, SignInLink, Token, Tokens};
@@ -21,6 +22,7 @@ use crate::catalog::Catalog;
 use crate::change::Change;
 use crate::credentials::Secret;
 use crate::error::Result;
+use crate::search;
 use crate::state::Snapshot;
 use crate::store::FORMAT;
 use crate::transfer::Export;
@@ -70,8 +72,24 @@ impl Caller {
         self.read(|view| Ok(view.me()))
     }
 
-    pub fn search(&self, request: &SearchRequest) -> Result<SearchPage> {
-        self.read(|view| view.search(request))
+    /// Waits for nothing but the model. Should that fail, keyword search answers.
+    pub async fn search(&self, request: &SearchRequest) -> Result<SearchPage> {
+        let asked = (self.catalog.loaded_model())
+            .and_then(|model| Some((model, search::question(request, self.catalog.now())?)));
+        let reading = match &asked {
+            Some((model, question)) => model.read(question).await.ok(),
+            None => None,
+        };
+        let model = self.catalog.host.model().filter(|_| asked.is_none() || reading.is_some());
+        self.read(|view| view.search(request, reading.as_ref(), model))
+    }
+
+    pub fn vectors(&self, request: &VectorsRequest) -> Result<VectorPage> {
+        self.read(|view| view.vectors(request))
+    }
+
+    pub fn add_vectors(&self, vectors: &[EntryVector]) -> Result<VectorSummary> {
+        self.change(|change| change.add_vectors(vectors))
     }
 
     pub fn suggest(&self, request: &SuggestRequest) -> Result<Suggestions> {
@@ -101,13 +119,15 @@ impl Caller {
     pub fn status(&self) -> Result<Status> {
         self.read(|view| {
             view.require_admin("see the catalog's status")?;
+            let model = self.catalog.host.model();
             Ok(Status {
                 entries: view.sight.entry_count,
-                semantic: SemanticState::Off,
+                semantic: view.semantic_state(model),
                 format: FORMAT,
                 segments: view.state.index.segment_count(),
                 merging: view.state.index.has_work(),
                 wasm_memory_bytes: self.catalog.host.wasm_memory_bytes(),
+                model_memory_bytes: model.and_then(|model| model.memory_bytes()),
             })
         })
     }

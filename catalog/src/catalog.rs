@@ -12,7 +12,7 @@ use crate::access::{Actor, Held, Target};
 use crate::change::Change;
 use crate::entries::Cards;
 use crate::error::{Error, Result};
-use crate::host::{Host, Sql};
+use crate::host::{Host, Model, Sql};
 use crate::index::{Merge, Storage};
 use crate::settings::Settings;
 use crate::state::{Snapshot, State};
@@ -70,18 +70,18 @@ impl Catalog {
         if <dyn Sql>::meta(&*host, "demo")? != Some(1) {
             settings.demo_accounts.clear();
         }
-        if state.index.has_work() {
-            host.wake();
-        }
         let snapshot = RwLock::new(Snapshot::new(state));
-        Ok(Self {
-            host,
-            settings,
-            snapshot,
-            writer: Mutex::default(),
-            merge: Mutex::default(),
-            cards,
-        })
+        let (writer, merge) = Default::default();
+        let catalog = Self { host, settings, snapshot, writer, merge, cards };
+        let has_merges = catalog.snapshot.read().state.index.has_work();
+        if has_merges || (catalog.loaded_model().is_some() && !catalog.unembedded().is_empty()) {
+            catalog.host.wake();
+        }
+        Ok(catalog)
+    }
+
+    pub(crate) fn loaded_model(&self) -> Option<&dyn Model> {
+        self.host.model().filter(|model| model.is_loaded())
     }
 
     pub(crate) fn now(&self) -> Time {
@@ -114,7 +114,8 @@ impl Catalog {
         })?;
         self.cards.forget(&finished.rewritten);
         *snapshot = snapshot.followed_by(finished.state, finished.owners_changed);
-        if !finished.rewritten.is_empty() && snapshot.state.index.has_work() {
+        let may_have_work = snapshot.state.index.has_work() || self.host.model().is_some();
+        if !finished.rewritten.is_empty() && may_have_work {
             *last_indexed = self.now();
             self.host.wake();
         }
@@ -135,8 +136,30 @@ impl Catalog {
         outcome.map_or(rolled_back, Ok)
     }
 
-    /// Does one short slice of background work, and says when to call again, if at all.
-    pub fn work(&self) -> Result<Option<Duration>> {
+    /// Changes what is derived from the entries, which leaves every cache of the snapshot true.
+    pub(crate) fn derive<T>(
+        &self,
+        work: impl FnOnce(&dyn Sql, &mut State) -> Result<T>,
+    ) -> Result<T> {
+        let _writer = self.writer.lock();
+        let mut state = self.snapshot.read().state.clone();
+        let (value, mut snapshot) =
+            transact(&*self.host, |sql| Ok((work(sql, &mut state)?, self.snapshot.write())))?;
+        snapshot.state = state;
+        Ok(value)
+    }
+
+    /// Does one short slice of background work, and says when to call again, if at all. It waits
+    /// for nothing but the model.
+    pub async fn work(&self) -> Result<Option<Duration>> {
+        let next_merge = self.merge()?;
+        if next_merge == Some(Duration::ZERO) || self.embed().await? {
+            return Ok(Some(Duration::ZERO));
+        }
+        Ok(next_merge)
+    }
+
+    fn merge(&self) -> Result<Option<Duration>> {
         let mut in_progress = self.merge.lock();
         let quiet_since = *self.writer.lock();
         let index = self.snapshot.read().state.index.clone();
@@ -149,18 +172,14 @@ impl Catalog {
         // The costly part needs no lock, so on a host with threads it runs beside imports.
         let slice = merge.as_mut().map(Merge::next_slice).transpose()?;
 
-        let _writer = self.writer.lock();
-        let mut index = self.snapshot.read().state.index.clone();
-        let (unfinished, mut snapshot) = transact(&*self.host, |sql| {
+        *in_progress = self.derive(|sql, State { index, .. }| {
             let unfinished = match merge.zip(slice) {
                 Some((merge, slice)) => index.save_slice(sql, merge, slice)?,
                 None => None,
             };
             index.collect_some_garbage(sql)?;
-            Ok((unfinished, self.snapshot.write()))
+            Ok(unfinished)
         })?;
-        snapshot.state.index = index;
-        *in_progress = unfinished;
         Ok(Some(Duration::ZERO))
     }
 }

@@ -118,6 +118,7 @@ impl<'a> Change<'a> {
         if !Arc::ptr_eq(&self.state.tree, &self.before.tree) {
             Arc::make_mut(&mut self.state.tree).save(self.sql, &self.before.tree)?;
         }
+        self.state.signs.save(self.sql, &self.before.signs)?;
         let Self { state, rewritten, owners_changed, .. } = self;
         Ok(Finished { state, rewritten, owners_changed })
     }

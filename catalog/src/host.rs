@@ -1,6 +1,9 @@
 //! All that the catalog asks of the place it runs in.
 
+use std::pin::Pin;
+
 use cairn_shared::Time;
+use cairn_shared::meaning::{Passage, Question, Reading, Vector};
 
 use crate::error::Result;
 
@@ -37,8 +40,31 @@ pub trait Host: Sql + Send + Sync {
     /// Asks the host to call [`Catalog::work`](crate::Catalog::work) soon, outside this request.
     fn wake(&self);
 
+    /// `None` turns search by meaning off.
+    fn model(&self) -> Option<&dyn Model>;
+
     /// The size of the wasm memory, where there is one.
     fn wasm_memory_bytes(&self) -> Option<usize> {
+        None
+    }
+}
+
+pub type Answer<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + Send + 'a>>;
+
+/// The embedding model, which may run elsewhere. The same text must always give the same answer.
+pub trait Model: Send + Sync {
+    /// Until it is, nothing is asked of it. The host calls `work` once it is.
+    fn is_loaded(&self) -> bool {
+        true
+    }
+
+    fn read<'a>(&'a self, question: &'a Question) -> Answer<'a, Reading>;
+
+    /// This is background work, so it may give way to requests.
+    fn embed<'a>(&'a self, passage: &'a Passage) -> Answer<'a, Vector>;
+
+    /// What its isolate holds, where it has one of its own.
+    fn memory_bytes(&self) -> Option<usize> {
         None
     }
 }

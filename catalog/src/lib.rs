@@ -18,6 +18,7 @@ mod home;
 pub mod host;
 mod index;
 mod lineage;
+mod meaning;
 mod paging;
 mod policies;
 mod search;

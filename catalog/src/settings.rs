@@ -11,6 +11,8 @@ pub struct Settings {
     pub admin_token: Option<String>,
     /// Honoured only by a catalog that was made with them.
     pub demo_accounts: Vec<DemoAccount>,
+    /// Whether the host should run the embedding model.
+    pub semantic: bool,
     /// Memory for pieces of the index and for the text shown in hits.
     pub cache_bytes: u64,
 }
@@ -23,7 +25,13 @@ impl Settings {
             .map(|json| serde_json::from_str(&json))
             .transpose()
             .map_err(|error| Error::invalid(error).in_field("CAIRN_DEMO_ACCOUNTS"))?;
+        let semantic = match variable("CAIRN_SEMANTIC").map(|v| v.to_lowercase()).as_deref() {
+            None | Some("on") => true,
+            Some("off") => false,
+            Some(_) => return Err(Error::invalid("write `on` or `off`").in_field("CAIRN_SEMANTIC")),
+        };
         Ok(Self {
+            semantic,
             admin_token: variable("CAIRN_ADMIN_TOKEN"),
             demo_accounts: demo_accounts.unwrap_or_default(),
             cache_bytes: if cfg!(target_arch = "wasm32") { 18 * MIB } else { 32 * MIB },

@@ -13,6 +13,7 @@ use crate::credentials::{Credential, SecretHash};
 use crate::error::Result;
 use crate::host::Sql;
 use crate::index::{Index, Storage};
+use crate::meaning::Signs;
 use crate::tree::{Outline, Tree};
 
 /// Memory for compiled grants. A user who has dropped out is compiled again on their next request.
@@ -29,6 +30,7 @@ pub(crate) struct State {
     /// Each tag with its masking rule.
     pub policy_tags: Arc<BTreeMap<String, Option<String>>>,
     pub index: Index,
+    pub signs: Signs,
 }
 
 impl State {
@@ -42,8 +44,10 @@ impl State {
         let policy_tags = sql.all("SELECT id, masking FROM policy_tags", &[], |row| {
             Ok((row.string()?, row.optional(|row| row.string())?))
         })?;
+        let tree = Tree::load(sql)?;
         Ok(Self {
-            tree: Arc::new(Tree::load(sql)?),
+            signs: Signs::load(sql, tree.len())?,
+            tree: Arc::new(tree),
             people: Arc::new(People::load(sql)?),
             grants: Arc::new(Grants::load(sql)?),
             aspect_types: Arc::new(aspect_types.into_iter().collect()),

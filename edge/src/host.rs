@@ -4,14 +4,19 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::time::Duration;
 
-use cairn_catalog::host::{EachRow, Host, Sql, Value};
+use cairn_catalog::host::{EachRow, Host, Model, Sql, Value};
 use cairn_catalog::{Error, Result};
 use cairn_shared::Time;
 use wasm_bindgen::prelude::*;
 use worker::js_sys::{self, Array, ArrayBuffer, Date, Object, Uint8Array};
+use worker::web_sys;
 use worker::worker_sys::{DurableObjectStorage, SqlStorageCursor};
 
+use crate::model::ModelWorker;
+
 const WASM_PAGE_BYTES: usize = 64 * 1024;
+
+const WATCHING: [&str; 2] = ["/healthz", "/api/v1/status"];
 
 #[wasm_bindgen]
 extern "C" {
@@ -34,11 +39,22 @@ thread_local! {
 pub struct ObjectHost {
     storage: DurableObjectStorage,
     sql: SqlStorage,
+    model: Option<ModelWorker>,
 }
 
 impl ObjectHost {
-    pub fn new(storage: DurableObjectStorage) -> Self {
-        Self { sql: storage.sql().unchecked_into(), storage }
+    pub fn new(storage: DurableObjectStorage, model: Option<ModelWorker>) -> Self {
+        Self { sql: storage.sql().unchecked_into(), storage, model }
+    }
+
+    /// Embedding gives way to requests, but not to those that only watch its progress.
+    pub fn note_request(&self, request: &web_sys::Request) {
+        if let Some(model) = &self.model {
+            let url = request.url();
+            if !WATCHING.iter().any(|path| url.ends_with(path)) {
+                model.note_request();
+            }
+        }
     }
 
     pub fn wake_after(&self, delay: Duration) {
@@ -93,6 +109,10 @@ impl Host for ObjectHost {
 
     fn wake(&self) {
         self.wake_after(Duration::ZERO);
+    }
+
+    fn model(&self) -> Option<&dyn Model> {
+        Some(self.model.as_ref()?)
     }
 
     fn wasm_memory_bytes(&self) -> Option<usize> {

@@ -6,6 +6,7 @@
 #![cfg(target_arch = "wasm32")]
 
 mod host;
+mod model;
 mod object;
 mod request;
 mod response;

@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::http::StatusCode;
+use axum::response::IntoResponse;
+use cairn_api::Failure;
 use cairn_catalog::{Catalog, Settings};
 use tower_service::Service;
 use wasm_bindgen::prelude::*;
@@ -17,6 +19,7 @@ use worker::worker_sys::DurableObjectState;
 use worker::{console_error, console_log, web_sys};
 
 use crate::host::{ObjectHost, storage_error};
+use crate::model::ModelWorker;
 use crate::{request, response};
 
 #[wasm_bindgen(js_name = Catalog)]
@@ -28,6 +31,7 @@ pub struct CatalogObject {
     greeted: OnceCell<()>,
 }
 
+#[derive(Clone)]
 struct Opened {
     host: Arc<ObjectHost>,
     catalog: Arc<Catalog>,
@@ -42,23 +46,26 @@ impl CatalogObject {
     }
 
     pub fn fetch(&self, request: web_sys::Request) -> Promise {
-        let router = self.open().and_then(|opened| {
+        let opened = self.open().and_then(|opened| {
             self.greet(&opened.catalog, &request)?;
-            Ok(opened.router.clone())
+            opened.host.note_request(&request);
+            Ok(opened.clone())
         });
         future_to_promise(async move {
-            let answer = match (router, request::read(&request).await) {
-                (Ok(mut router), Some(request)) => {
-                    router.call(request).await.unwrap_or_else(|e| match e {})
+            let answer = match (opened, request::read(&request).await) {
+                (Ok(Opened { mut router, host, .. }), Some(read)) => {
+                    let answer = router.call(read).await.unwrap_or_else(|e| match e {});
+                    host.note_request(&request);
+                    answer
                 }
-                (Ok(_), None) => response::problem(
-                    StatusCode::BAD_REQUEST,
-                    "the request is malformed or was cut short",
-                ),
+                (Ok(_), None) => {
+                    let detail = "the request is malformed or was cut short";
+                    Failure::new(StatusCode::BAD_REQUEST, detail).into_response()
+                }
                 (Err(error), _) => {
                     console_error!("could not open the catalog: {error}");
                     let detail = "the catalog could not be opened; the server's log says why";
-                    response::problem(StatusCode::SERVICE_UNAVAILABLE, detail)
+                    Failure::new(StatusCode::SERVICE_UNAVAILABLE, detail).into_response()
                 }
             };
             response::write(answer).await
@@ -66,12 +73,14 @@ impl CatalogObject {
     }
 
     /// Does one slice of background work. The runtime tries again after an error.
-    pub fn alarm(&self) -> Result<(), JsError> {
-        let opened = self.open()?;
-        if let Some(delay) = opened.catalog.work()? {
-            opened.host.wake_after(delay);
-        }
-        Ok(())
+    pub fn alarm(&self) -> Result<Promise, JsError> {
+        let Opened { host, catalog, .. } = self.open()?.clone();
+        Ok(future_to_promise(async move {
+            if let Some(delay) = catalog.work().await.map_err(JsError::from)? {
+                host.wake_after(delay);
+            }
+            Ok(JsValue::UNDEFINED)
+        }))
     }
 }
 
@@ -81,9 +90,10 @@ impl CatalogObject {
         if let Some(opened) = self.opened.get() {
             return Ok(opened);
         }
-        let host = Arc::new(ObjectHost::new(self.state.storage().map_err(storage_error)?));
         let settings =
             Settings::read(|name| Reflect::get(&self.env, &name.into()).ok()?.as_string())?;
+        let model = ModelWorker::bound_in(&self.env).filter(|_| settings.semantic);
+        let host = Arc::new(ObjectHost::new(self.state.storage().map_err(storage_error)?, model));
         let catalog = Arc::new(Catalog::open(host.clone(), settings)?);
         let router = cairn_api::router(catalog.clone());
         Ok(self.opened.get_or_init(|| Opened { host, catalog, router }))

@@ -1,11 +1,9 @@
 //! The router's response as a worker gives it.
 
 use axum::body::{Body, HttpBody};
-use axum::http::StatusCode;
-use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
+use axum::http::header::CONTENT_LENGTH;
 use axum::http::response::Parts;
-use axum::response::{IntoResponse, Response};
-use cairn_shared::problem::Problem;
+use axum::response::Response;
 use futures_util::TryStreamExt;
 use wasm_bindgen::prelude::*;
 use worker::js_sys::{JSON, Uint8Array};
@@ -48,17 +46,4 @@ fn stream(body: Body) -> JsValue {
         .map_ok(|chunk| Uint8Array::new_from_slice(&chunk).into())
         .map_err(|error| JsError::from(error).into());
     wasm_streams::ReadableStream::from_stream(chunks).into_raw().into()
-}
-
-/// For what goes wrong before the router is reached.
-pub fn problem(status: StatusCode, detail: &str) -> Response {
-    let problem = Problem {
-        kind: "about:blank".to_owned(),
-        title: status.canonical_reason().unwrap_or_default().to_owned(),
-        status: status.as_u16(),
-        detail: detail.to_owned(),
-        ..Problem::default()
-    };
-    let body = serde_json::to_string(&problem).unwrap_or_default();
-    (status, [(CONTENT_TYPE, "application/problem+json")], body).into_response()
 }

@@ -26,6 +26,9 @@ pub struct Status {
     /// The size of the worker's wasm memory, which never shrinks. Absent on `cairn serve`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wasm_memory_bytes: Option<usize>,
+    /// The wasm memory of the model's worker and its bundled files, once it has been called.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model_memory_bytes: Option<usize>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -17,7 +17,7 @@ use crate::id::{EntryId, url_encode};
 words! {
     #[derive(Default)]
     Mode, "a search mode" {
-        /// Only upper-case AND, OR and NOT are operators.
+        /// By words and by meaning. Only upper-case AND, OR and NOT are operators.
         #[default]
         Hybrid = "hybrid",
         /// Operators are read in any letter case.

@@ -5,9 +5,11 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpStream};
+use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use cairn_shared::admin::{SemanticState, Status};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -92,4 +94,18 @@ impl Connection {
 /// Sends one request on a connection of its own.
 pub fn call<T: DeserializeOwned>(address: SocketAddr, request: &Request) -> Result<T> {
     Ok(serde_json::from_slice(&Connection::open(address)?.send(request)?)?)
+}
+
+pub fn status(address: SocketAddr, admin_token: &str) -> Result<Status> {
+    call(address, &Request::get(address, "/api/v1/status", Some(admin_token)))
+}
+
+/// Waits until every entry is embedded. Returns false if the catalog has no model.
+pub fn wait_for_vectors(address: SocketAddr, admin_token: &str) -> Result<bool> {
+    loop {
+        match status(address, admin_token)?.semantic {
+            SemanticState::Indexing => sleep(Duration::from_millis(250)),
+            state => return Ok(state == SemanticState::Ready),
+        }
+    }
 }

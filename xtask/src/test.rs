@@ -53,7 +53,16 @@ fn lint() -> Result<()> {
     }
     let web = build::web(Mode::Release)?;
     let native = ["--workspace", "--all-targets"].as_slice();
-    let wasm = ["--package", "cairn-edge", "--package", "cairn-app", "--target", wasm::TARGET];
+    let wasm = [
+        "--package",
+        "cairn-edge",
+        "--package",
+        "cairn-edge-model",
+        "--package",
+        "cairn-app",
+        "--target",
+        wasm::TARGET,
+    ];
     for scope in [native, &wasm] {
         let mut clippy = cargo(&["clippy", "--locked"]);
         process::run(clippy.args(scope).args(["--", "-D", "warnings"]).env("CAIRN_WEB_DIR", &web))?;
@@ -70,7 +79,9 @@ fn browser() -> Result<()> {
     tools::npm_packages(BROWSER_TESTS)?;
     let chromium = tools::chromium()?;
     build_hosts()?;
-    process::run(with_hosts(tools::npm(BROWSER_TESTS)?.arg("test").env("CHROMIUM", chromium)))
+    let mut npm = tools::npm(BROWSER_TESTS)?;
+    // Most of them expect exactly the keyword matches; one that wants the model asks for it.
+    process::run(with_hosts(npm.arg("test").env("CHROMIUM", chromium).env("CAIRN_SEMANTIC", "off")))
 }
 
 fn build_hosts() -> Result<()> {

@@ -10,6 +10,7 @@ mod service;
 mod session;
 mod tokens;
 mod transfer;
+mod vectors;
 
 use std::sync::Arc;
 
@@ -21,6 +22,7 @@ pub(crate) fn all() -> OpenApiRouter<Arc<Catalog>> {
     OpenApiRouter::new()
         .routes(routes!(search::search))
         .routes(routes!(search::suggest))
+        .routes(routes!(vectors::vectors, vectors::add_vectors))
         .routes(routes!(entries::browse))
         .routes(routes!(entries::entry))
         .routes(routes!(entries::lineage))

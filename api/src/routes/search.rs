@@ -11,7 +11,7 @@ pub async fn search(
     SignedIn(caller): SignedIn,
     Params(request): Params<SearchRequest>,
 ) -> Reply<SearchPage> {
-    Ok(Json(caller.search(&request)?))
+    Ok(Json(caller.search(&request).await?))
 }
 
 /// Suggest entries for a query that is still being typed

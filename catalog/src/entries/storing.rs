@@ -89,6 +89,7 @@ impl Change<'_> {
         if terms.len() + related.clone().count() > limits::ENTRY_TERMS {
             return Err(too_large(format_args!("{} linked terms", limits::ENTRY_TERMS)));
         }
+        self.review_vector(key, &merged)?;
         let path = self.state.tree.path(key);
         let kind =
             merged.kind.as_deref().unwrap_or(default_type(&path, !merged.columns.is_empty()));

@@ -67,20 +67,25 @@ impl<'a> Matcher<'a> {
         Ok(reasons)
     }
 
-    fn matched(&self, reasons: &[Reason<'a>], card: &Card<'_>) -> Vec<Match> {
+    fn matched(&self, key: Key, reasons: &[Reason<'a>], card: &Card<'_>) -> Vec<Match> {
         let mut reasons = reasons.to_vec();
         reasons.sort_by_key(|reason| (reason.place, reason.column));
         let mut matched: Vec<Match> = Vec::new();
         for Reason { place, via, column, .. } in reasons {
             let name = match via {
                 Via::Term(term) => Some(self.view.state.tree.node(term).name().to_owned()),
-                Via::Aspect(kind) => Some(kind.to_owned()),
+                Via::Aspect(name) | Via::Related(name) => Some(name.to_owned()),
                 _ => column.and_then(|ordinal| card.column_path(ordinal)),
             };
             let found = Match { place, name };
             if matched.len() < MOST_MATCHES && !matched.contains(&found) {
                 matched.push(found);
             }
+        }
+        if self.similar.as_ref().is_some_and(|similar| matched.is_empty() || similar.contains(&key))
+        {
+            matched.truncate(MOST_MATCHES - 1);
+            matched.push(Match { place: Place::Meaning, name: None });
         }
         matched
     }
@@ -104,7 +109,7 @@ impl<'a> Matcher<'a> {
                 classification: view.classification(key),
                 owners: view.owners(key),
                 columns: card.column_count(),
-                matched: self.matched(reasons.map_or(&[], Vec::as_slice), card),
+                matched: self.matched(key, reasons.map_or(&[], Vec::as_slice), card),
                 updated: Time::from_timestamp(node.updated_seconds().into(), 0)
                     .filter(|_| with_time),
             })

@@ -30,6 +30,8 @@ pub(super) struct Matcher<'a> {
     pub evidence: Vec<Source<'a>>,
     /// Whole names that the query was probably a slip for, squashed.
     pub meant_names: Vec<String>,
+    /// The entries that are close in meaning, if the hits were ranked by meaning too.
+    pub similar: Option<Vec<Key>>,
     pub highlight: BTreeSet<String>,
     pub corrections: Vec<Correction>,
     pub guesses_left: usize,
@@ -59,6 +61,7 @@ impl<'a> Matcher<'a> {
             words: Vec::new(),
             evidence: Vec::new(),
             meant_names: Vec::new(),
+            similar: None,
             highlight: BTreeSet::new(),
             corrections: Vec::new(),
             guesses_left: GUESSES,
@@ -69,6 +72,13 @@ impl<'a> Matcher<'a> {
     /// An id is a valid query even where its system is also the name of a predicate.
     pub fn or_pasted_id(&self, parsed: Result<Query, SyntaxError>) -> Result<Query> {
         Ok(parsed.or_else(|error| self.pasted.map(|_| Query::Any(Vec::new())).ok_or(error))?)
+    }
+
+    /// Forgets what an attempt at hybrid search has gathered, if there was one.
+    pub fn start_again(&mut self) {
+        if self.similar.is_some() {
+            *self = Self::new(self.view, self.typed, self.unfinished.is_some());
+        }
     }
 
     pub fn matches(&mut self, query: &Query) -> Result<KeySet> {
@@ -83,7 +93,7 @@ impl<'a> Matcher<'a> {
 
     /// The part of `within` that matches. What is not `wanted` stands under a NOT: it is matched
     /// strictly, and adds nothing to scores or highlights.
-    fn narrow(&mut self, query: &Query, mut within: KeySet, wanted: bool) -> Result<KeySet> {
+    pub fn narrow(&mut self, query: &Query, mut within: KeySet, wanted: bool) -> Result<KeySet> {
         if within.is_clear() {
             return Ok(within);
         }

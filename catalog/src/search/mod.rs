@@ -8,6 +8,7 @@ mod aspects;
 mod exact;
 mod facets;
 mod hits;
+mod hybrid;
 mod matching;
 mod order;
 mod pasted;
@@ -17,17 +18,20 @@ mod scores;
 mod source;
 mod words;
 
-use cairn_shared::admin::SemanticState;
-use cairn_shared::limits;
+use cairn_shared::meaning::{Question, Reading};
 use cairn_shared::search::{
     Hit, Mode, SearchPage, SearchRequest, Sort, SuggestRequest, Suggestions,
 };
 use cairn_shared::syntax::{self, Query};
+use cairn_shared::{Time, limits};
 
+use self::hybrid::Parts;
 use self::matching::Matcher;
+use self::scores::Scores;
 use crate::error::{Error, Result};
+use crate::host::Model;
 use crate::paging;
-use crate::tree::{Key, KeySet};
+use crate::tree::Key;
 use crate::view::View;
 
 const DEFAULT_SUGGESTIONS: usize = 10;
@@ -39,8 +43,20 @@ struct Page<'a> {
     cursor: Option<&'a str>,
 }
 
+/// What the model must read before a search, if anything.
+pub(crate) fn question(request: &SearchRequest, now: Time) -> Option<Question> {
+    let typed = Some(&request.q).filter(|_| request.mode == Mode::Hybrid)?;
+    Parts::of(&syntax::parse(typed, request.mode, now).ok()?).question(typed)
+}
+
 impl View<'_> {
-    pub(crate) fn search(&self, request: &SearchRequest) -> Result<SearchPage> {
+    /// `reading` is what the `model` made of the request's [`question`].
+    pub(crate) fn search(
+        &self,
+        request: &SearchRequest,
+        reading: Option<&Reading>,
+        model: Option<&dyn Model>,
+    ) -> Result<SearchPage> {
         if request.filter.len() > limits::QUERY_FILTERS {
             let reason = format!("a search has at most {} filters", limits::QUERY_FILTERS);
             return Err(Error::invalid(reason).in_field("filter"));
@@ -48,13 +64,24 @@ impl View<'_> {
         let limit = paging::limit(request.limit, limits::DEFAULT_PAGE)?;
         let mut matcher = Matcher::new(self, &request.q, false);
         let query = matcher.or_pasted_id(syntax::parse(&request.q, request.mode, self.now))?;
-        let matches = matcher.matches(&query)?;
+        let blend = reading.map(|reading| matcher.blend(&query, reading)).transpose()?.flatten();
+        let matches = match &blend {
+            Some(scores) => scores.as_set(&self.state.tree),
+            None => {
+                matcher.start_again();
+                matcher.matches(&query)?
+            }
+        };
         let (matches, facets) = self.filter_and_count(matches, &request.filter)?;
+        let scores = match blend {
+            Some(scores) => scores.within(&matches),
+            None => matcher.scores(&query, &matches)?,
+        };
         let page = Page { sort: request.sort, limit, cursor: request.cursor.as_deref() };
-        let (hits, next) = matcher.page(&query, &matches, &page)?;
+        let (hits, next) = matcher.page(&query, &scores, &page)?;
         let definitions =
             if request.cursor.is_none() { matcher.definitions(&query)? } else { Vec::new() };
-        let semantic = (request.mode == Mode::Hybrid).then_some(SemanticState::Off);
+        let semantic = (request.mode == Mode::Hybrid).then(|| self.semantic_state(model));
         let (highlight, corrections) = matcher.into_notes();
         Ok(SearchPage {
             total: matches.count_ones(..),
@@ -85,8 +112,9 @@ impl View<'_> {
             parsed => parsed?,
         };
         let matches = matcher.matches(&query)?;
+        let scores = matcher.scores(&query, &matches)?;
         let (hits, _) =
-            matcher.page(&query, &matches, &Page { sort: Sort::Relevance, limit, cursor: None })?;
+            matcher.page(&query, &scores, &Page { sort: Sort::Relevance, limit, cursor: None })?;
         Ok(Suggestions { hits, highlight: matcher.into_notes().0 })
     }
 }
@@ -95,11 +123,10 @@ impl Matcher<'_> {
     fn page(
         &self,
         query: &Query,
-        matches: &KeySet,
+        scores: &Scores,
         page: &Page<'_>,
     ) -> Result<(Vec<Hit>, Option<String>)> {
-        let scores = self.scores(query, matches)?;
-        let (ranked, next) = self.view.first_of(&scores, page)?;
+        let (ranked, next) = self.view.first_of(scores, page)?;
         Ok((self.hits(query, &ranked, matches!(page.sort, Sort::Newest | Sort::Oldest))?, next))
     }
 }

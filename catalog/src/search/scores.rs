@@ -7,13 +7,13 @@ use super::matching::Matcher;
 use super::source::{Entries, MOST_POINTS, NAME_OR_TERM, OWN_TEXT_SHARE, Via};
 use super::words::Word;
 use crate::error::Result;
-use crate::tree::{Key, KeySet, keys};
+use crate::tree::{Key, KeySet, Tree, keys};
 
 /// The words' weights add up to at most this.
 const WEIGHT: f64 = 1_000.0;
 
 /// One tier, in the units of a score. More than any sum of weighted points.
-const TIER: u32 = 1 << 20;
+pub(super) const TIER: u32 = 1 << 20;
 const _: () = assert!(MOST_POINTS as u32 * (WEIGHT as u32) < TIER);
 
 /// A score for the wire: its tier, and a fraction for its words.
@@ -25,6 +25,20 @@ pub(super) fn shown(score: u32) -> f64 {
 pub(super) struct Scores {
     pub keys: Vec<Key>,
     pub scores: Vec<u32>,
+}
+
+impl Scores {
+    pub fn as_set(&self, tree: &Tree) -> KeySet {
+        let mut set = tree.empty_set();
+        set.extend(self.keys.iter().map(|&key| key as usize));
+        set
+    }
+
+    pub fn within(self, kept: &KeySet) -> Self {
+        let scored = self.keys.into_iter().zip(self.scores);
+        let (keys, scores) = scored.filter(|&(key, _)| kept.contains(key as usize)).unzip();
+        Self { keys, scores }
+    }
 }
 
 /// Finds a key's position among the matches, so that a query's memory grows with its matches and
@@ -53,7 +67,7 @@ impl<'a> Positions<'a> {
 
 impl Matcher<'_> {
     /// BM25's inverse document frequency, among the entries that the caller sees.
-    fn rarity(&self, word: &Word<'_>) -> f64 {
+    pub fn rarity(&self, word: &Word<'_>) -> f64 {
         let (all, having) = (self.view.sight.entry_count as f64, word.entries as f64);
         (1.0 + (all - having + 0.5) / (having + 0.5)).ln() + 0.5
     }

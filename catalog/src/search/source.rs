@@ -32,6 +32,8 @@ pub(super) enum Via<'a> {
     /// An aspect of a type that the caller sees.
     Aspect(&'a str),
     Owner,
+    /// This word, which shares a stem with the query's or is close to it in meaning.
+    Related(&'a str),
 }
 
 /// How the term that matched differs from what was typed.
@@ -79,6 +81,7 @@ impl<'a> Source<'a> {
             (Via::Aspect(_), _) => 200,
             (Via::Word, Place::ColumnDescription) => 80 + strength * 3,
             (Via::Word | Via::Owner, _) => 60,
+            (Via::Related(_), _) => 20 + strength,
         };
         match self.likeness {
             Likeness::Same => points,
@@ -92,6 +95,7 @@ impl<'a> Source<'a> {
             Via::Term(_) => Place::Term,
             Via::Aspect(_) => Place::Aspect,
             Via::Owner => Place::Owner,
+            Via::Related(_) => Place::Related,
             _ => posting.place(),
         }
     }

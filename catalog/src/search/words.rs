@@ -156,7 +156,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Gathers every place that has a word in either number, and returns the forms it looked for.
-    fn whole_word(
+    pub fn whole_word(
         &self,
         word: &str,
         likeness: Likeness,
@@ -195,7 +195,12 @@ impl<'a> Matcher<'a> {
         })
     }
 
-    fn name_parts(&self, word: &str, is_unfinished: bool, sources: &mut Sources<'a>) -> Result<()> {
+    pub fn name_parts(
+        &self,
+        word: &str,
+        is_unfinished: bool,
+        sources: &mut Sources<'a>,
+    ) -> Result<()> {
         let (index, start) = (&self.view.state.index, head(word, NAME_PART_BYTES));
         let is_long = word.len() >= SHORTEST_INSIDE;
         let is_number = word.starts_with(char::is_numeric);
@@ -217,7 +222,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Takes a word for the start of a longer one, for a slip, or for part of a column's name.
-    fn guess(&mut self, word: &str, sources: &mut Sources<'a>) -> Result<Vec<String>> {
+    pub fn guess(&mut self, word: &str, sources: &mut Sources<'a>) -> Result<Vec<String>> {
         let index = &self.view.state.index;
         if word.len() < SHORTEST_START || word.starts_with(char::is_numeric) {
             return Ok(Vec::new());

@@ -101,3 +101,7 @@ CREATE TABLE segments (
     file_ends BLOB NOT NULL
 );
 CREATE TABLE segment_files (k INTEGER PRIMARY KEY, data BLOB NOT NULL);
+-- The hash is of the model and the text that it read.
+CREATE TABLE vectors (key INTEGER PRIMARY KEY, hash BLOB NOT NULL, vector BLOB NOT NULL);
+CREATE INDEX vectors_by_hash ON vectors (hash);
+CREATE TABLE sign_pages (k INTEGER PRIMARY KEY, data BLOB NOT NULL);

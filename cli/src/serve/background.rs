@@ -1,9 +1,10 @@
-//! Runs the catalog's background work, such as merging index segments.
+//! Runs the catalog's background work: merging index segments and embedding entries.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use cairn_catalog::Catalog;
+use tokio::runtime::Handle;
 use tokio::sync::Notify;
 use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
@@ -16,7 +17,9 @@ const RETRY_AFTER: Duration = Duration::from_secs(10);
 pub async fn run(catalog: Arc<Catalog>, work_wanted: Arc<Notify>) {
     loop {
         let catalog = catalog.clone();
-        let slice = spawn_blocking(move || catalog.work().map_err(|error| error.to_string()));
+        let slice = spawn_blocking(move || {
+            Handle::current().block_on(catalog.work()).map_err(|error| error.to_string())
+        });
         match slice.await.unwrap_or_else(|error| Err(error.to_string())) {
             Ok(Some(Duration::ZERO)) => {}
             Ok(Some(pause)) => drop(timeout(pause, work_wanted.notified()).await),

@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use cairn_catalog::host::{EachRow, Host, Sql, Value};
+use cairn_catalog::host::{EachRow, Host, Model, Sql, Value};
 use cairn_catalog::{Error, Result};
 use cairn_shared::Time;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use tokio::sync::Notify;
+
+use super::model::LocalModel;
 
 /// One process owns the file, so SQLite may keep its locks in memory. That saves two system calls
 /// on every read.
@@ -32,13 +34,24 @@ pub struct NativeHost {
     /// Grows to the number of threads that have read at once.
     idle_readers: Mutex<Vec<Connection>>,
     writer: Mutex<Connection>,
+    model: Option<Arc<LocalModel>>,
     work_wanted: Arc<Notify>,
 }
 
 impl NativeHost {
-    pub fn open(path: &Path, work_wanted: Arc<Notify>) -> rusqlite::Result<Self> {
+    pub fn open(
+        path: &Path,
+        model: Option<Arc<LocalModel>>,
+        work_wanted: Arc<Notify>,
+    ) -> rusqlite::Result<Self> {
         let writer = Mutex::new(connect(path, WRITER)?);
-        Ok(Self { path: path.to_owned(), idle_readers: Mutex::default(), writer, work_wanted })
+        Ok(Self {
+            path: path.to_owned(),
+            idle_readers: Mutex::default(),
+            writer,
+            model,
+            work_wanted,
+        })
     }
 }
 
@@ -82,6 +95,10 @@ impl Host for NativeHost {
 
     fn wake(&self) {
         self.work_wanted.notify_one();
+    }
+
+    fn model(&self) -> Option<&dyn Model> {
+        Some(self.model.as_deref().filter(|model| !model.has_failed())?)
     }
 }
 

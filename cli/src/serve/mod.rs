@@ -5,6 +5,7 @@ mod data_dir;
 mod host;
 mod http;
 mod linger;
+mod model;
 mod web;
 
 use std::io::{self, Write};
@@ -21,10 +22,14 @@ use tokio::sync::Notify;
 use self::data_dir::DataDir;
 use self::host::NativeHost;
 use self::http::Site;
+use self::model::LocalModel;
 use crate::terminal::note;
 
 #[derive(clap::Args)]
-#[command(after_help = "CAIRN_ADMIN_TOKEN, if set, is a bearer token for the first admin.")]
+#[command(after_help = "\
+CAIRN_ADMIN_TOKEN, if set, is a bearer token for the first admin.
+CAIRN_SEMANTIC=off runs without the embedding model, which is otherwise fetched once.
+CAIRN_MODEL_DIR names a folder to take the model from, in place of the Hugging Face hub.")]
 pub struct Args {
     /// The folder that holds the catalog; made if it is missing
     #[arg(long, value_name = "DIR")]
@@ -45,7 +50,9 @@ pub fn run(args: &Args) -> Result<()> {
     let cannot_open = || format!("cannot open the catalog in {}", args.data.display());
     let data = DataDir::claim(&args.data).with_context(cannot_open)?;
     let work_wanted = Arc::new(Notify::new());
-    let host = NativeHost::open(&data.database, work_wanted.clone()).with_context(cannot_open)?;
+    let model = settings.semantic.then(|| LocalModel::start(work_wanted.clone()));
+    let host =
+        NativeHost::open(&data.database, model, work_wanted.clone()).with_context(cannot_open)?;
     let catalog = Arc::new(Catalog::open(Arc::new(host), settings).with_context(cannot_open)?);
 
     // Dropping it waits for a change or a slice of work that is under way.

@@ -1,6 +1,8 @@
 //! `cargo xtask bench`: each benchmark runs Cairn beside its peer, one at a time.
 
+mod catalog;
 mod measure;
+mod relevance;
 mod report;
 mod search;
 
@@ -14,14 +16,19 @@ pub struct Options {
     /// The same seed gives the same data
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    #[command(flatten, next_help_heading = "search")]
+    #[command(flatten, next_help_heading = "search and hybrid")]
     search: search::Options,
+    #[command(flatten, next_help_heading = "relevance")]
+    relevance: relevance::Options,
 }
 
 type Benchmark = fn(&Options) -> Result<()>;
 
-const BENCHMARKS: [(&str, Benchmark); 1] =
-    [("search", |options| search::run(&options.search, options.seed))];
+const BENCHMARKS: [(&str, Benchmark); 3] = [
+    ("search", |options| search::run(&options.search, options.seed)),
+    ("hybrid", |options| search::hybrid::run(&options.search, options.seed)),
+    ("relevance", |options| relevance::run(&options.relevance)),
+];
 
 pub fn run(options: &Options) -> Result<()> {
     let filter = options.filter.as_deref().unwrap_or_default();

@@ -41,6 +41,7 @@ pub fn run(options: &Options) -> Result<()> {
 
     let import = Request::import(address, &token, &http::json_lines(company::records()?)?);
     http::call::<ImportSummary>(address, &import).context("could not load the demo company")?;
+    http::wait_for_vectors(address, &token)?;
     println!("The Cairn demo is running at http://{address}");
     println!("Open it and pick an account. Ctrl-C stops it; each start is a fresh catalog.");
     supervisor.keep_running(&workerd, server)

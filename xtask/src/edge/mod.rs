@@ -49,9 +49,15 @@ pub fn prepare() -> Result<PathBuf> {
     let program = tools::workerd()?;
     if env::var_os(PREBUILT).is_none() {
         build::worker()?;
+        build::model_worker()?;
         build::web(Mode::Release)?;
     }
     Ok(program)
+}
+
+/// Whether a value of `CAIRN_SEMANTIC` turns the model off.
+pub fn is_off(value: &str) -> bool {
+    value.trim().eq_ignore_ascii_case("off")
 }
 
 pub fn inherited_variables() -> Variables {

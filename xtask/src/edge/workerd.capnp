@@ -5,7 +5,7 @@ const config :Workerd.Config = (
   services = [
     (name = "cairn", worker = (
       compatibilityDate = {{date}},
-      modules = [(name = "worker.js", esModule = embed "/worker.js"), {{modules}}],
+      modules = [{{modules}}],
       durableObjectNamespaces = [
         (className = "Catalog", uniqueKey = "catalog", enableSql = true, preventEviction = true),
       ],
@@ -13,9 +13,10 @@ const config :Workerd.Config = (
       bindings = [
         (name = "CATALOG", durableObjectNamespace = "Catalog"),
         (name = "ASSETS", service = "assets"),
-        {{variables}}
+        {{bindings}}
       ],
     )),
+    {{model}}
     (name = "assets", worker = (
       compatibilityDate = {{date}},
       modules = [(name = "assets.js", esModule = embed "/assets.js")],

@@ -39,7 +39,7 @@ impl Workerd {
 
     pub fn start(&self, address: SocketAddr) -> Result<Server> {
         let config = self.data.join("workerd.capnp");
-        fs::write(&config, config::text(self.variables.keys())?)?;
+        fs::write(&config, config::text(&self.variables)?)?;
 
         let mut command = Command::new(&self.program);
         command.arg("serve").arg(config).args(["--socket-addr", &format!("http={address}")]);

@@ -2,13 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use cairn_shared::admin::Status;
 use cairn_shared::classification::Classification;
 use cairn_shared::id::EntryId;
-use cairn_shared::limits::IMPORT_RECORDS;
 use cairn_shared::record::ImportSummary;
 use cairn_shared::search::{Mode, SearchPage, SearchRequest};
 use cairn_shared::session::Token;
@@ -19,67 +17,44 @@ use serde_json::{Value, json};
 use super::Engine;
 use super::corpus::Column;
 use super::workload::{self, Entry, USERS, Workload};
-use crate::edge::{Variables, Workerd};
+use crate::bench::catalog::Catalog;
 use crate::http::{self, JSON, Request, json_lines};
-use crate::process::{Server, free_address, random_token};
+use crate::process::Server;
 
 pub struct Cairn {
-    server: Server,
-    admin_token: String,
+    pub catalog: Catalog,
+    mode: Mode,
     user_tokens: Vec<String>,
 }
 
 impl Cairn {
-    pub fn serve(program: &Path, data: &Path, workload: &Workload) -> Result<Self> {
-        Self::start(workload, |variables| {
-            let address = free_address(0)?;
-            let mut command = Command::new(program);
-            command.args(["serve", "--port", &address.port().to_string(), "--data"]).arg(data);
-            command.envs(variables).stdout(Stdio::null());
-            Server::start("cairn serve", &mut command, address, "/healthz")
-        })
-    }
-
-    pub fn edge(program: &Path, data: &Path, workload: &Workload) -> Result<Self> {
-        Self::start(workload, |variables| {
-            Workerd::new(program.to_owned(), data, variables)?.quiet().start(free_address(0)?)
-        })
-    }
-
-    fn start(workload: &Workload, host: impl FnOnce(Variables) -> Result<Server>) -> Result<Self> {
-        let admin_token = random_token()?;
-        let variables = [("CAIRN_ADMIN_TOKEN", admin_token.as_str()), ("CAIRN_SEMANTIC", "off")];
-        let server = host(variables.map(|(name, value)| (name.into(), value.into())).into())?;
-        let address = server.address;
-        for records in definitions(workload).chunks(IMPORT_RECORDS) {
-            let import = Request::import(address, &admin_token, &json_lines(records)?);
-            http::call::<ImportSummary>(address, &import)?;
-        }
+    pub fn new(catalog: Catalog, workload: &Workload, mode: Mode) -> Result<Self> {
+        catalog.import(&definitions(workload))?;
+        let (address, admin_token) = (catalog.address(), &catalog.admin_token);
         let token = |user| {
             let body = json!({ "user": workload::user(user) }).to_string();
             let body = (JSON, body.as_bytes());
             let request =
-                Request::with_body("POST", address, "/api/v1/tokens", Some(&admin_token), body);
+                Request::with_body("POST", address, "/api/v1/tokens", Some(admin_token), body);
             http::call::<Token>(address, &request)?.token.context("a new token has no secret")
         };
         let user_tokens = (0..USERS).map(token).collect::<Result<_>>()?;
-        Ok(Self { server, admin_token, user_tokens })
+        Ok(Self { catalog, mode, user_tokens })
     }
 
     fn status(&self) -> Result<Status> {
-        let address = self.server.address;
-        http::call(address, &Request::get(address, "/api/v1/status", Some(&self.admin_token)))
+        http::status(self.catalog.address(), &self.catalog.admin_token)
     }
 }
 
 impl Engine for Cairn {
     fn server(&self) -> &Server {
-        &self.server
+        &self.catalog.server
     }
 
     fn load(&self, entries: &[Entry]) -> Result<Request> {
         let lines = json_lines(entries.iter().map(record))?;
-        Ok(Request::import(self.server.address, &self.admin_token, &lines))
+        Ok(Request::import(self.catalog.address(), &self.catalog.admin_token, &lines))
     }
 
     fn loaded(&self, answer: &[u8]) -> Result<usize> {
@@ -91,10 +66,8 @@ impl Engine for Cairn {
     }
 
     fn search(&self, user: usize, words: &str) -> Result<Request> {
-        let search =
-            SearchRequest { q: words.to_owned(), mode: Mode::Keyword, ..Default::default() };
-        let path = format!("/api/v1/search?{}", search.to_query_string());
-        Ok(Request::get(self.server.address, &path, self.user_tokens.get(user).map(String::as_str)))
+        let search = SearchRequest { q: words.to_owned(), mode: self.mode, ..Default::default() };
+        Ok(self.catalog.search(self.user_tokens.get(user).context("no such user")?, &search))
     }
 
     fn total(&self, answer: &[u8]) -> Result<usize> {

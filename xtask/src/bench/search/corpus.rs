@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use flate2::bufread::GzDecoder;
 use fs_err::File;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 #[derive(Deserialize)]
@@ -32,8 +33,12 @@ pub struct Column {
 }
 
 pub fn read(path: &Path) -> Result<Vec<Table>> {
-    let file = File::open(path).context("the real tables are missing; name them with --corpus")?;
-    let text = std::io::read_to_string(GzDecoder::new(BufReader::new(file)))?;
+    read_gzipped(path).context("the real tables are missing; name them with --corpus")
+}
+
+/// Reads compressed JSON Lines.
+pub fn read_gzipped<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+    let text = std::io::read_to_string(GzDecoder::new(BufReader::new(File::open(path)?)))?;
     let tables =
         serde_json::Deserializer::from_str(&text).into_iter().collect::<Result<Vec<_>, _>>();
     let tables = tables.with_context(|| format!("could not read {}", path.display()))?;

@@ -1,8 +1,9 @@
 //! Loads and searches the same catalog in Cairn's two hosts and in OpenSearch.
 
 mod cairn;
-mod corpus;
+pub mod corpus;
 mod figures;
+pub mod hybrid;
 mod opensearch;
 mod queries;
 mod workload;
@@ -12,13 +13,14 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use cairn_shared::search::Mode;
 use clap::{Args, ValueEnum};
-use fs_err as fs;
 
 use self::cairn::Cairn;
 use self::figures::Figures;
 use self::opensearch::OpenSearch;
 use self::workload::{Entry, USERS, Workload};
+use super::catalog::{Catalog, data_folder};
 use super::measure::{self, Latencies};
 use crate::http::{Connection, Request};
 use crate::process::Server;
@@ -79,11 +81,20 @@ impl Kind {
         }
     }
 
+    /// `None` for the peer.
+    fn catalog(self, program: &Path, data: &Path, mode: Mode) -> Result<Option<Catalog>> {
+        match self {
+            Self::Opensearch => Ok(None),
+            Self::Serve => Catalog::serve(program, data, mode).map(Some),
+            Self::Edge => Catalog::edge(program, data, mode).map(Some),
+        }
+    }
+
+    /// Starts the engine for keyword search.
     fn start(self, program: &Path, data: &Path, workload: &Workload) -> Result<Box<dyn Engine>> {
-        Ok(match self {
-            Self::Opensearch => Box::new(OpenSearch::start(program, data, workload)?),
-            Self::Serve => Box::new(Cairn::serve(program, data, workload)?),
-            Self::Edge => Box::new(Cairn::edge(program, data, workload)?),
+        Ok(match self.catalog(program, data, Mode::Keyword)? {
+            Some(catalog) => Box::new(Cairn::new(catalog, workload, Mode::Keyword)?),
+            None => Box::new(OpenSearch::start(program, data, workload)?),
         })
     }
 }
@@ -113,10 +124,7 @@ pub fn run(options: &Options, seed: u64) -> Result<()> {
 
     let mut results = Vec::new();
     for (&kind, program) in options.engines.iter().zip(programs) {
-        // Not in the system's temporary folder, which may be memory that needs no syncing.
-        let data = project::target().join("bench");
-        fs::create_dir_all(&data)?;
-        let data = tempfile::tempdir_in(data)?;
+        let data = data_folder()?;
         eprintln!("{}: loading", kind.name());
         let engine = kind.start(&program, data.path(), &workload)?;
         results.push(measure(kind, &*engine, &workload, options)?);

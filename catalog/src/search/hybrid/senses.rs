@@ -1,0 +1,207 @@
+//! The score that a question's words give each entry: as typed, by their stems, or by related words.
+
+use cairn_shared::meaning::{Reading, Sense};
+use cairn_shared::search::Place;
+
+use super::{Weights, at};
+use crate::error::Result;
+use crate::index::{Posting, Space};
+use crate::search::matching::Matcher;
+use crate::search::source::{Entries, Likeness, NAME_OR_TERM, Source, Via};
+use crate::search::words::Word;
+use crate::text::number_forms;
+use crate::tree::{Key, KeySet, keys};
+
+/// What another word of the same stem is worth, as a share of the word itself.
+const SAME_STEM: f32 = 0.9;
+
+/// A question has words enough of its own, so only each one's closest relations are looked up.
+const RELATED_IN_A_SENTENCE: usize = 8;
+
+/// A looser relation helps the ranking, but would puzzle whoever read it as a hit's reason.
+const WORTH_SHOWING: f32 = 0.5;
+
+/// By key.
+pub(super) struct WordScores {
+    pub scores: Vec<f32>,
+    /// How many words of the entry's name were asked for, in hundredths. Empty for a brief query.
+    pub name_words: Vec<u16>,
+    /// The entries that have every word as typed, and those that have each in a name or a term.
+    pub having_all: KeySet,
+    pub named_by_all: KeySet,
+    /// Whether any word is in the model's vocabulary or in a visible entry.
+    pub knows_a_word: bool,
+    /// Whether a word was taken for a slip or for part of another.
+    pub has_guessed: bool,
+}
+
+/// How much of an entry is about a word, from 0 to 1.
+#[inline]
+fn strength(source: &Source<'_>, posting: Posting) -> f32 {
+    match source.via {
+        Via::Word | Via::Related(_) => posting.strength() as f32 / Posting::MAX_STRENGTH as f32,
+        Via::WholeName => 0.8,
+        Via::Term(_) => 0.6,
+        Via::NameStart => 0.5,
+        Via::InsideName | Via::Aspect(_) | Via::Owner => 0.3,
+        Via::ShortNameStart => 0.15,
+    }
+}
+
+fn each_within(
+    source: &Source<'_>,
+    within: &KeySet,
+    mut each: impl FnMut(Key, Posting),
+) -> Result<()> {
+    match &source.entries {
+        Entries::Listed(list) => list.each(|key, posting| {
+            if within.contains(key as usize) {
+                each(key, posting);
+            }
+        })?,
+        Entries::Set(set) => keys(&(set & within)).for_each(|key| each(key, Posting::default())),
+    }
+    Ok(())
+}
+
+/// The best that one word does for each entry: its score in ten-thousandths, and its worth in the
+/// entry's name in hundredths.
+struct Best {
+    by_key: Vec<(u16, u8)>,
+    found: KeySet,
+}
+
+impl Best {
+    #[inline]
+    fn offer(&mut self, key: Key, source: &Source<'_>, posting: Posting, worth: f32) {
+        if let Some((score, in_name)) = self.by_key.get_mut(key as usize) {
+            *score = ((worth * strength(source, posting) * 10_000.0) as u16).max(*score);
+            if posting.place() == Place::Name && matches!(source.via, Via::Word | Via::Related(_)) {
+                *in_name = ((worth * 100.0) as u8).max(*in_name);
+            }
+            self.found.insert(key as usize);
+        }
+    }
+}
+
+impl<'a> Matcher<'a> {
+    pub(super) fn word_scores(
+        &mut self,
+        reading: &'a Reading,
+        weights: &Weights,
+        within: &KeySet,
+    ) -> Result<WordScores> {
+        let (tree, is_brief) = (&self.view.state.tree, reading.brevity >= 1.0);
+        let mut all = WordScores {
+            scores: vec![0.0; tree.len()],
+            name_words: vec![0; if is_brief { 0 } else { tree.len() }],
+            having_all: within.clone(),
+            named_by_all: within.clone(),
+            knows_a_word: false,
+            has_guessed: false,
+        };
+        let mut best = Best { by_key: vec![(0, 0); tree.len()], found: tree.empty_set() };
+        for sense in &reading.senses {
+            let mut sources = self.as_typed(sense, is_brief, &mut all)?;
+            let mut named = tree.empty_set();
+            for source in &sources {
+                each_within(source, &self.view.sight.entries, |key, posting| {
+                    best.offer(key, source, posting, 1.0);
+                    if is_brief && NAME_OR_TERM.contains(&source.points(posting)) {
+                        named.insert(key as usize);
+                    }
+                })?;
+            }
+            let entries = best.found.count_ones(..);
+            all.having_all.intersect_with(&best.found);
+            all.named_by_all.intersect_with(&named);
+            all.knows_a_word |= entries > 0 || !sense.forms.is_empty();
+
+            for (source, worth) in self.akin(sense, weights, is_brief)? {
+                each_within(&source, within, |key, posting| {
+                    best.offer(key, &source, posting, worth)
+                })?;
+                sources.extend((worth >= WORTH_SHOWING * weights.related).then_some(source));
+            }
+            let word = Word { text: sense.word.clone(), sources, entries };
+            // English says how rare a word is even where a catalog is too small to.
+            let weight =
+                weights.words * (sense.rarity + self.rarity(&word) as f32) / 2.0 / 10_000.0;
+            for key in keys(&best.found) {
+                let (score, in_name) = at(&best.by_key, key);
+                best.by_key.get_mut(key as usize).into_iter().for_each(|best| *best = (0, 0));
+                if let Some(sum) = all.scores.get_mut(key as usize) {
+                    *sum += weight * f32::from(score);
+                }
+                if let Some(sum) = all.name_words.get_mut(key as usize) {
+                    *sum += u16::from(in_name);
+                }
+            }
+            best.found.clear();
+            self.words.push(word);
+        }
+        Ok(all)
+    }
+
+    /// Where keyword search finds a word, but that an English word is never taken for a slip.
+    fn as_typed(
+        &mut self,
+        sense: &Sense,
+        is_brief: bool,
+        all: &mut WordScores,
+    ) -> Result<Vec<Source<'a>>> {
+        let mut sources = Vec::new();
+        let mut forms = self.whole_word(&sense.word, Likeness::Same, &mut sources)?;
+        if is_brief {
+            self.name_parts(&sense.word, false, &mut sources)?;
+            if sense.forms.is_empty() && self.visible(&sources)?.is_clear() {
+                forms.extend(self.guess(&sense.word, &mut sources)?);
+                all.has_guessed |= !self.visible(&sources)?.is_clear();
+            }
+        }
+        self.highlight.extend(forms);
+        Ok(sources)
+    }
+
+    /// Where a word's other forms and related words are, each with what it is worth.
+    fn akin(
+        &self,
+        sense: &'a Sense,
+        weights: &Weights,
+        is_brief: bool,
+    ) -> Result<Vec<(Source<'a>, f32)>> {
+        let most = if is_brief { usize::MAX } else { RELATED_IN_A_SENTENCE };
+        let related =
+            sense.related.iter().take(most).map(|r| (&r.forms, r.worth * weights.related));
+        let mut seen = number_forms(&sense.word);
+        seen.push(sense.word.clone());
+        let mut akin = Vec::new();
+        for (forms, worth) in [(&sense.forms, SAME_STEM)].into_iter().chain(related) {
+            let mut sources = Vec::new();
+            // The vocabulary lacks most plurals.
+            let plurals = forms.iter().filter(|form| !form.ends_with('s')).take(1);
+            let plurals = plurals.map(|form| (form, format!("{form}s")));
+            let plurals = plurals.filter(|(_, plural)| !forms.contains(plural));
+            for (shown, form) in forms.iter().map(|form| (form, form.clone())).chain(plurals) {
+                if !seen.contains(&form) {
+                    let via = Via::Related(shown);
+                    self.exact(Space::Word, &form, via, Likeness::Same, &mut sources)?;
+                    self.linked_to_term_named(&form, &mut sources)?;
+                }
+            }
+            akin.extend(sources.into_iter().map(|source| (source, worth)));
+        }
+        Ok(akin)
+    }
+
+    /// One word of a longer name would be two steps from the query, which is too far.
+    fn linked_to_term_named(&self, name: &str, sources: &mut Vec<Source<'a>>) -> Result<()> {
+        let (mut terms, mut named) = (Vec::new(), Vec::new());
+        self.exact(Space::GlossaryWord, name, Via::Word, Likeness::Same, &mut terms)?;
+        if terms.is_empty() {
+            return Ok(());
+        }
+        self.exact(Space::Name, name, Via::WholeName, Likeness::Same, &mut named)?;
+        self.linked_to(&(&self.visible(&terms)? & &self.visible(&named)?), sources)
+    }
+}
