@@ -70,7 +70,8 @@ fn modules(package: &str, entry: &str, mut files: Files, out: PathBuf) -> Result
 
 /// Builds the release binary, with the app inside.
 pub fn cairn() -> Result<PathBuf> {
-    let web = web(Mode::Release)?;
+    let is_prebuilt = env::var_os(edge::PREBUILT).is_some();
+    let web = if is_prebuilt { web_folder(Mode::Release) } else { web(Mode::Release)? };
     run(cargo(&["build", "--release", "--package", "cairn-cli"]).env("CAIRN_WEB_DIR", web))?;
     Ok(project::cairn("release"))
 }

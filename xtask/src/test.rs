@@ -91,7 +91,7 @@ fn build_hosts() -> Result<()> {
     process::run(native.env("CAIRN_WEB_DIR", build::web_folder(Mode::Release)))
 }
 
-/// Tells the tests where the hosts are.
+/// Tells the tests where the hosts are, and that they must not skip the model if it is here.
 fn with_hosts(command: &mut Command) -> &mut Command {
     let xtask = project::target().join("debug/xtask").with_extension(env::consts::EXE_EXTENSION);
     command
@@ -99,4 +99,5 @@ fn with_hosts(command: &mut Command) -> &mut Command {
         .env("CAIRN_BIN", project::cairn("debug"))
         .env("CAIRN_XTASK", xtask)
         .env(edge::PREBUILT, "1")
+        .envs(cairn_meaning::files::cached().map(|_| ("CAIRN_MODEL_FETCHED", "1")))
 }

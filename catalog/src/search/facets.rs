@@ -209,10 +209,24 @@ Facet::Owner => { let owners: Vec<u32> = (0..self.outline.owners.len() as u32).f
         }
         for &value in ticked {
             if !shown.iter().any(|shown| shown.value.eq_ignore_ascii_case(value)) {
-                shown.push(FacetValue { value: value.to_owned(), count: 0, name: None });
+                let name = self.name_in_sight(facet, value)?;
+                shown.push(FacetValue { value: value.to_owned(), count: 0, name });
             }
         }
         Ok(shown)
+    }
+
+    /// The name of an owner or term, if any visible entry would show it.
+    fn name_in_sight(&self, facet: Facet, ticked: &str) -> Result<Option<String>> {
+        if matches!(facet, Facet::Owner | Facet::Terms) {
+            for (_, value) in self.counted_values(facet, &self.count(&self.sight.entries)) {
+                let value = self.facet_value(value, 0)?;
+                if value.value == ticked {
+                    return Ok(value.name);
+                }
+            }
+        }
+        Ok(None)
     }
 
     fn facet_value(&self, value: Value<'_>, count: usize) -> Result<FacetValue> {

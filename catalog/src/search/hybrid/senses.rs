@@ -21,6 +21,9 @@ const RELATED_IN_A_SENTENCE: usize = 8;
 /// A looser relation helps the ranking, but would puzzle whoever read it as a hit's reason.
 const WORTH_SHOWING: f32 = 0.5;
 
+/// A word this close to the query's finds what a steward linked to a term, as its synonyms do.
+const SYNONYM: f32 = 0.85;
+
 /// By key.
 pub(super) struct WordScores {
     pub scores: Vec<f32>,
@@ -114,15 +117,18 @@ impl<'a> Matcher<'a> {
             }
             let entries = best.found.count_ones(..);
             all.having_all.intersect_with(&best.found);
-            all.named_by_all.intersect_with(&named);
             all.knows_a_word |= entries > 0 || !sense.forms.is_empty();
 
             for (source, worth) in self.akin(sense, weights, is_brief)? {
+                let names_a_term =
+                    is_brief && worth >= SYNONYM && matches!(source.via, Via::Term(_));
                 each_within(&source, within, |key, posting| {
-                    best.offer(key, &source, posting, worth)
+                    best.offer(key, &source, posting, worth);
+                    named.extend(names_a_term.then_some(key as usize));
                 })?;
                 sources.extend((worth >= WORTH_SHOWING * weights.related).then_some(source));
             }
+            all.named_by_all.intersect_with(&named);
             let word = Word { text: sense.word.clone(), sources, entries };
             // English says how rare a word is even where a catalog is too small to.
             let weight =
