@@ -82,7 +82,7 @@ impl Snapshot {
     pub fn followed_by(&self, state: State, owners_changed: bool) -> Self {
         let mut next = Self::new(state);
         let (old, new) = (&self.state, &next.state);
-        if Arc::ptr_eq(&old.tree, &new.tree) && !owners_changed {
+        if old.tree.shape == new.tree.shape && !owners_changed {
             next.outline = Mutex::new(self.outline.lock().clone());
             if Arc::ptr_eq(&old.people, &new.people)
                 && Arc::ptr_eq(&old.grants, &new.grants)

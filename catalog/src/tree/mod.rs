@@ -41,6 +41,8 @@ pub(crate) struct Tree {
     /// In order of segment.
     children: HashMap<Key, Arc<Vec<Key>>>,
     pub tags: Arc<Tags>,
+    /// Counts the changes that an [`Outline`] would show. Most edits are not among them.
+    pub shape: u64,
 }
 
 impl Tree {
@@ -60,7 +62,7 @@ impl Tree {
             return Err(Error::storage("a page of the entry tree is missing"));
         }
         let tags = Tags::load(sql, pages.iter().flat_map(|page| page.all_tags()))?;
-        let mut tree = Self { pages, children: HashMap::new(), tags: Arc::new(tags) };
+        let mut tree = Self { pages, children: HashMap::new(), tags: Arc::new(tags), shape: 0 };
         let mut children: HashMap<Key, Vec<Key>> = HashMap::new();
         for key in 1..tree.len() as Key {
             children.entry(tree.node(key).parent()).or_default().push(key);
@@ -102,6 +104,11 @@ impl Tree {
 
     pub fn children(&self, key: Key) -> &[Key] {
         self.children.get(&key).map_or(&[], |keys| keys)
+    }
+
+    /// The nodes that have, or once had, children.
+    fn parents(&self) -> impl Iterator<Item = Key> {
+        self.children.keys().copied()
     }
 
     /// Where a segment stands, or would stand, among the children of `parent`.
@@ -188,6 +195,7 @@ impl Tree {
     }
 
     fn adopt(&mut self, parent: Key, segment: &str, key: Key) {
+        self.shape += 1;
         let (Ok(position) | Err(position)) = self.child_position(parent, segment);
         Arc::make_mut(self.children.entry(parent).or_default()).insert(position, key);
     }
@@ -209,9 +217,19 @@ impl Tree {
 
     /// `None` retires the entry.
     pub fn set_facts(&mut self, key: Key, facts: Option<Facts<'_>>) {
+        let has_children = !self.children(key).is_empty();
+        let outlined = |node: Node<'_>| {
+            (
+                node.is_entry(),
+                has_children
+                    .then(|| (node.own_classification(), node.own_domain(), node.own_layer())),
+            )
+        };
+        let before = outlined(self.node(key));
         if let Some(page) = self.pages.get_mut((key / PAGE_NODES) as usize) {
             Arc::make_mut(page).set_facts((key % PAGE_NODES) as usize, facts);
         }
+        self.shape += u64::from(outlined(self.node(key)) != before);
     }
 
     pub fn tag_id(&mut self, sql: &dyn Sql, tag: Tag) -> Result<TagId> {

@@ -1,5 +1,5 @@
 //! What follows from one walk down the tree: the order of ids, and what each entry inherits.
-//! It is made again on the first read after the tree or an owner changes, so neither a new owner
+//! It is made again on the first read after either changes, so neither a new owner
 //! nor a dataset's new classification reindexes anything.
 
 use std::ops::Range;
@@ -52,6 +52,8 @@ pub(crate) struct Scope {
 struct Walk<'a> {
     tree: &'a Tree,
     own_owners: HashMap<Key, Vec<u32>>,
+    /// The parents and the owned. The rest, nearly all nodes, need no lookup.
+    notable: KeySet,
     scope_ids: HashMap<Scope, u32>,
     outline: Outline,
 }
@@ -87,8 +89,10 @@ impl Walk<'_> {
     }
 
     fn visit(&mut self, key: Key, outer: u32) {
-        let (node, children) = (self.tree.node(key), self.tree.children(key));
-        let scope = self.scope_of(key, node, outer, !children.is_empty());
+        let (node, is_notable) = (self.tree.node(key), self.notable.contains(key as usize));
+        let children = if is_notable { self.tree.children(key) } else { &[] };
+        let scope =
+            if is_notable { self.scope_of(key, node, outer, !children.is_empty()) } else { outer };
         if let Some(place) = self.outline.places.get_mut(key as usize) {
             *place = Place { rank: self.outline.order.len() as u32, scope };
             self.outline.entries.set(key as usize, node.is_entry());
@@ -135,7 +139,9 @@ impl Outline {
             entries: tree.empty_set(),
             validity,
         };
-        let mut walk = Walk { tree, own_owners, scope_ids: HashMap::new(), outline };
+        let notable =
+            tree.parents().chain(own_owners.keys().copied()).map(|key| key as usize).collect();
+        let mut walk = Walk { tree, own_owners, notable, scope_ids: HashMap::new(), outline };
         walk.visit(ROOT, 0);
         walk.outline
     }
