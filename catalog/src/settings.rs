@@ -34,7 +34,7 @@ impl Settings {
             semantic,
             admin_token: variable("CAIRN_ADMIN_TOKEN"),
             demo_accounts: demo_accounts.unwrap_or_default(),
-            cache_bytes: if cfg!(target_arch = "wasm32") { 18 * MIB } else { 32 * MIB },
+            cache_bytes: if cfg!(target_arch = "wasm32") { 15 * MIB } else { 32 * MIB },
         })
     }
 }

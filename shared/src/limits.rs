@@ -6,7 +6,7 @@ pub const QUERY_CHARS: usize = 2_000;
 pub const QUERY_DEPTH: usize = 32;
 pub const QUERY_FILTERS: usize = 100;
 /// Entries whose text is read to check the quoted parts of one query.
-pub const QUERY_QUOTE_CHECKS: usize = 200_000;
+pub const QUERY_QUOTE_CHECKS: usize = 100_000;
 pub const DEFAULT_PAGE: usize = 20;
 pub const LARGEST_PAGE: usize = 1_000;
 

@@ -59,16 +59,16 @@ impl Phrase {
     fn occurrences(&mut self, text: &str) -> impl Iterator<Item = (&str, &str, &str)> {
         fold_into(&mut self.buffer, text);
         let (text, len) = (self.buffer.as_str(), self.first.needle().len());
-        let next_start = |from: usize| Some(from + self.first.find(text.as_bytes().get(from..)?)?);
-        let starts: Vec<usize> =
-            std::iter::successors(next_start(0), |&start| next_start(start + 1)).collect();
-        let rest = &self.rest;
-        starts.into_iter().filter_map(move |start| {
-            let after = rest.iter().try_fold(text.get(start + len..)?, |after, piece| {
-                after_gap(after)?.strip_prefix(piece)
-            })?;
-            Some((text.get(..start)?, text.get(start..text.len() - after.len())?, after))
-        })
+        let (first, rest) = (&self.first, &self.rest);
+        let next_start = move |from: usize| Some(from + first.find(text.as_bytes().get(from..)?)?);
+        std::iter::successors(next_start(0), move |&start| next_start(start + 1)).filter_map(
+            move |start| {
+                let after = rest.iter().try_fold(text.get(start + len..)?, |after, piece| {
+                    after_gap(after)?.strip_prefix(piece)
+                })?;
+                Some((text.get(..start)?, text.get(start..text.len() - after.len())?, after))
+            },
+        )
     }
 
     fn is_in(&mut self, text: &str) -> bool {

@@ -37,17 +37,19 @@ fn unaccented(text: &str) -> impl Iterator<Item = char> {
 /// Replaces `out` by the text in lower case and without accents.
 pub(crate) fn fold_into(out: &mut String, text: &str) {
     out.clear();
-    if text.is_ascii() {
-        out.push_str(text);
-    } else {
-        // Only the stretches outside ASCII need the slow way.
-        for stretch in text.as_bytes().chunk_by(|a, b| a.is_ascii() == b.is_ascii()) {
-            match str::from_utf8(stretch).unwrap_or_default() {
-                plain if plain.is_ascii() => out.push_str(plain),
-                other => unaccented(other).for_each(|c| push_lower(out, c)),
-            }
-        }
+    let mut rest = text;
+    // Only the stretches outside ASCII need the slow way.
+    while !rest.is_ascii() {
+        let blocks = rest.as_bytes().chunks(64).take_while(|block| block.is_ascii()).count() * 64;
+        let start = blocks + rest.bytes().skip(blocks).take_while(u8::is_ascii).count();
+        let (plain, other) = rest.split_at_checked(start).unwrap_or_default();
+        let end = other.bytes().take_while(|byte| !byte.is_ascii()).count();
+        let (other, after) = other.split_at_checked(end).unwrap_or_default();
+        out.push_str(plain);
+        unaccented(other).for_each(|c| push_lower(out, c));
+        rest = after;
     }
+    out.push_str(rest);
     out.make_ascii_lowercase();
 }
 
@@ -77,4 +79,15 @@ pub(crate) fn compare_names(a: &str, b: &str) -> Ordering {
 /// At most the first `bytes` of a text, cut between characters.
 pub(crate) fn head(text: &str, bytes: usize) -> &str {
     text.get(..text.floor_char_boundary(bytes)).unwrap_or(text)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn folding_finds_accents_wherever_they_are() {
+        for plain in (0..140).map(|len| "A".repeat(len)) {
+            let expected = format!("{0}ess{0}e", plain.to_lowercase());
+            assert_eq!(super::fold(&format!("{plain}Éß{plain}e\u{301}")), expected);
+        }
+    }
 }
