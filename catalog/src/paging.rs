@@ -41,3 +41,31 @@ pub(crate) fn end_page<T, C: Serialize>(
     let Some(last) = items.last().filter(|_| has_more) else { return Ok(None) };
     Ok(Some(BASE64_URL_SAFE_NO_PAD.encode(postcard::to_allocvec(&cursor_after(last)?)?)))
 }
+
+/// Fills a page whose items can each be large, so that it ends early rather than outgrow a worker.
+pub(crate) struct Room {
+    limit: usize,
+    used: usize,
+    bytes: usize,
+}
+
+impl Room {
+    const BYTES: usize = 2 * 1024 * 1024;
+
+    pub fn new(limit: usize) -> Self {
+        Self { limit, used: 0, bytes: 0 }
+    }
+
+    pub fn admits(&mut self, item: &impl Serialize) -> Result<bool> {
+        let fits = self.used < self.limit && self.bytes < Self::BYTES;
+        if fits {
+            self.used += 1;
+            self.bytes += serde_json::to_vec(item)?.len();
+        }
+        Ok(fits)
+    }
+
+    pub fn used(&self) -> usize {
+        self.used
+    }
+}

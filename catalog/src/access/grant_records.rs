@@ -8,7 +8,7 @@ use cairn_shared::edit::Field;
 use cairn_shared::record::GrantRecord;
 use serde_json::json;
 
-use super::{Held, Target};
+use super::{Held, Target, in_force};
 use crate::change::{Change, Outcome};
 use crate::editing::Difference;
 use crate::error::{Error, Result};
@@ -85,6 +85,9 @@ impl Change<'_> {
         if outcome == Outcome::Unchanged {
             return Ok(outcome);
         }
+        let holds = |held: Option<&Held>| held.is_some_and(|held| in_force(held.expires, self.now));
+        let (held_before, holds_now) =
+            (holds(self.state.grants.find(held)), holds(granted.then_some(held)));
         let (target, principal) = (held.target.to_string(), held.principal.to_string());
         let grants = Arc::make_mut(&mut self.state.grants);
         if granted {
@@ -110,9 +113,10 @@ impl Change<'_> {
         };
         // Who owns and who stewards an entry is there for all its viewers to see; other grants are not.
         if let Some((key, field)) =
-            entry.filter(|&key| key != ROOT && outcome != Outcome::Updated).zip(field)
+            entry.filter(|&key| key != ROOT && held_before != holds_now).zip(field)
         {
-            let [before, after] = [!granted, granted].map(|holds| json!(holds.then_some(true)));
+            let [before, after] =
+                [held_before, holds_now].map(|holds| json!(holds.then_some(true)));
             self.remember(key, Outcome::Updated, &[Difference::of_field(field, before, after)])?;
         }
         Ok(outcome)

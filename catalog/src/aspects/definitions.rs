@@ -24,6 +24,11 @@ fn check_fields(fields: &[AspectField], level: usize) -> Result<()> {
     })
 }
 
+fn is_subset(some: &[String], all: &[String]) -> bool {
+    let all: HashSet<&String> = all.iter().collect();
+    some.iter().all(|value| all.contains(value))
+}
+
 fn check_field(field: &AspectField, level: usize) -> Result<()> {
     use FieldType::{Array, Enum, Map, Record, String};
     let holds_items = |field: &AspectField| matches!(field.kind, Array | Map);
@@ -44,7 +49,7 @@ fn check_field(field: &AspectField, level: usize) -> Result<()> {
             "only an enum or a string has values",
         ),
         (
-            field.deprecated_values.iter().any(|value| !field.values.contains(value)),
+            !is_subset(&field.deprecated_values, &field.values),
             "deprecated_values",
             "each must be one of `values`",
         ),
@@ -67,8 +72,8 @@ fn check_field(field: &AspectField, level: usize) -> Result<()> {
 /// How a change of a field would make a stored value invalid, if it would.
 fn narrowing(old: &AspectField, new: &AspectField) -> Option<&'static str> {
     let is_checked = matches!(new.format, Some(StringFormat::Url | StringFormat::Resource));
-    let limits_values = old.values.is_empty() != new.values.is_empty()
-        || old.values.iter().any(|v| !new.values.contains(v));
+    let limits_values =
+        old.values.is_empty() != new.values.is_empty() || !is_subset(&old.values, &new.values);
     let limits_content = old.items.is_some() != new.items.is_some()
         || old.fields.is_empty() != new.fields.is_empty();
     let is_required = |field: &AspectField| field.required && field.deprecated.is_none();

@@ -4,4 +4,4 @@ mod definitions;
 mod entry_types;
 mod values;
 
-pub(crate) use self::values::{check_deprecations, each_scalar};
+pub(crate) use self::values::each_scalar;

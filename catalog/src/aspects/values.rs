@@ -4,6 +4,7 @@ use cairn_shared::Time;
 use cairn_shared::entry::Aspect;
 use cairn_shared::id::EntryId;
 use cairn_shared::record::{AspectField, FieldType, StringFormat};
+use hashbrown::{HashMap, HashSet};
 use serde_json::Value;
 
 use crate::change::Change;
@@ -42,7 +43,6 @@ fn check_value(field: &AspectField, value: &Value) -> Result<()> {
     let is_address = |url: &str| {
         url.split_once("://").is_some_and(|(scheme, _)| matches!(scheme, "http" | "https"))
     };
-    let choices = format!("one of: {}", field.values.join(", "));
     let (fits, expected) = match (field.kind, field.format) {
         (FieldType::String, Some(StringFormat::Url)) => {
             (text(&is_address), "an address that starts with https:// or http://")
@@ -59,13 +59,17 @@ fn check_value(field: &AspectField, value: &Value) -> Result<()> {
         }
         (FieldType::Enum, _) => (
             text(&|word| field.values.is_empty() || field.values.iter().any(|v| v == word)),
-            choices.as_str(),
+            "one of: ",
         ),
         (FieldType::Array, _) => (value.is_array(), "a list"),
         (FieldType::Map | FieldType::Record, _) => (value.is_object(), "an object"),
     };
     match (&field.items, value) {
-        _ if !fits => Err(Error::invalid(format!("expected {expected}, not {value}"))),
+        _ if !fits => {
+            let is_enum = field.kind == FieldType::Enum;
+            let choices = if is_enum { field.values.join(", ") } else { String::new() };
+            Err(Error::invalid(format!("expected {expected}{choices}, not {value}")))
+        }
         (Some(kind), _) => items(value)
             .into_iter()
             .try_for_each(|(at, item)| check_value(kind, item).map_err(|e| e.in_field(at))),
@@ -94,16 +98,15 @@ fn check_record(fields: &[AspectField], record: &Aspect) -> Result<()> {
     })
 }
 
-/// Refuses an edit that newly uses a deprecated field or value. Imports may, since they restore
-/// what was stored.
-pub(crate) fn check_deprecations(
+fn check_deprecations(
     fields: &[AspectField],
-    before: &Value,
-    after: &Value,
+    before: Option<&Aspect>,
+    after: &Aspect,
 ) -> Result<()> {
     fields.iter().try_for_each(|field| {
-        let [before, after] =
-            [before, after].map(|record| record.get(&field.name).unwrap_or(&Value::Null));
+        let [before, after] = [before, Some(after)].map(|record| {
+            record.and_then(|record| record.get(&field.name)).unwrap_or(&Value::Null)
+        });
         check_use(field, before, after).map_err(|error| error.in_field(&field.name))
     })
 }
@@ -118,12 +121,15 @@ fn check_use(field: &AspectField, before: &Value, after: &Value) -> Result<()> {
     if field.deprecated_values.iter().any(|value| after == value) {
         return Err(Error::invalid(format!("the value {after} is deprecated")));
     }
-    let Some(kind) = &field.items else { return check_deprecations(&field.fields, before, after) };
-    let kept = items(before);
-    let added =
-        items(after).into_iter().filter(|(_, item)| kept.iter().all(|(_, old)| old != item));
-    added.into_iter().try_for_each(|(at, item)| {
-        let old = kept.iter().find(|(place, _)| *place == at).map_or(&Value::Null, |(_, old)| old);
+    let Some(kind) = &field.items else {
+        let check = |after| check_deprecations(&field.fields, before.as_object(), after);
+        return after.as_object().map_or(Ok(()), check);
+    };
+    let by_place: HashMap<String, &Value> = items(before).into_iter().collect();
+    let kept: HashSet<&Value> = by_place.values().copied().collect();
+    let mut added = items(after).into_iter().filter(|(_, item)| !kept.contains(item));
+    added.try_for_each(|(at, item)| {
+        let old = by_place.get(&at).copied().unwrap_or(&Value::Null);
         check_use(kind, old, item).map_err(|error| error.in_field(at))
     })
 }
@@ -144,5 +150,18 @@ impl Change<'_> {
             return Err(Error::invalid(format!("an aspect has at most {ASPECT_BYTES} bytes")));
         }
         check_record(fields, aspect)
+    }
+
+    /// Also refuses the new use of a deprecated field or value. Imports may use them, since they
+    /// restore what was stored.
+    pub(crate) fn check_edited_aspect(
+        &self,
+        type_id: &str,
+        before: Option<&Aspect>,
+        after: &Aspect,
+    ) -> Result<()> {
+        self.check_aspect(type_id, Some(after))
+            .and_then(|()| check_deprecations(self.aspect_fields(type_id)?, before, after))
+            .map_err(|error| error.in_field(type_id).in_field("aspects"))
     }
 }

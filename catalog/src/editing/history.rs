@@ -82,7 +82,8 @@ impl View<'_> {
         let (key, limit) = (self.find(id)?, paging::limit(request.limit, 50)?);
         let shown: u32 = paging::read_cursor(request.cursor.as_deref())?.unwrap_or(0);
         let (mut events, mut before, mut to_skip) = (Vec::new(), u32::MAX, shown);
-        while events.len() <= limit {
+        let mut page = paging::Room::new(limit);
+        'reading: loop {
             let records = self.sql.all(
                 "SELECT sequence, at, actor, action, detail FROM audit \
                  WHERE entry = ? AND sequence < ? ORDER BY sequence DESC LIMIT ?",
@@ -95,14 +96,20 @@ impl View<'_> {
             let Some(last) = records.last() else { break };
             before = last.sequence;
             for record in records {
-                match (events.len() <= limit).then(|| self.event(record)).transpose()?.flatten() {
-                    Some(_) if to_skip > 0 => to_skip -= 1,
-                    event => events.extend(event),
+                let Some(event) = self.event(record)? else { continue };
+                if let Some(left) = to_skip.checked_sub(1) {
+                    to_skip = left;
+                    continue;
+                }
+                let fits = page.admits(&event)?;
+                events.push(event);
+                if !fits {
+                    break 'reading;
                 }
             }
         }
-        let next =
-            paging::end_page(&mut events, limit, |_| Ok(shown.saturating_add(limit as u32)))?;
+        let after = shown.saturating_add(page.used() as u32);
+        let next = paging::end_page(&mut events, page.used(), |_| Ok(after))?;
         Ok(History { events, next })
     }
 }

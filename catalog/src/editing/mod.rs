@@ -3,8 +3,10 @@
 mod apply;
 mod fields;
 mod history;
+mod judge;
 mod moves;
 mod report;
+mod wishes;
 
 pub(crate) use self::fields::{Difference, differences};
 pub(crate) use self::report::Reporter;

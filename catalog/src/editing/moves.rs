@@ -1,11 +1,11 @@
 //! Moving and renaming. An entry keeps its key, so its links, grants and history go with it.
 
 use cairn_shared::access::Role;
-use cairn_shared::glossary::{CATEGORY, GLOSSARY, TERM};
+use cairn_shared::glossary::{CATEGORY, GLOSSARY, SYSTEM, TERM};
 use cairn_shared::id::EntryId;
 use cairn_shared::limits;
 
-use crate::access::Target;
+use crate::access::{Target, in_force};
 use crate::change::{Change, Outcome};
 use crate::entries::{Layers, inherited};
 use crate::error::{Error, ErrorKind, Result};
@@ -23,6 +23,14 @@ impl Change<'_> {
         let parent = self.destination(key, id, to).map_err(|error| error.in_field("to"))?;
         let moved = self.subtree(key)?;
         let sql = self.sql;
+        // Each has its own row, so that it is still found when it moves on alone.
+        for &below in &moved {
+            let former = self.state.tree.id(below)?.to_string();
+            sql.execute(
+                "INSERT OR REPLACE INTO former_ids VALUES (?, ?)",
+                params![&former, below],
+            )?;
+        }
         self.tree_mut().relocate(sql, key, parent, to.last_segment())?;
         for below in moved {
             let tree = &self.state.tree;
@@ -40,10 +48,6 @@ impl Change<'_> {
             // Its path is among the words that it is found by.
             self.index_entry(below, &layers, true)?;
         }
-        sql.execute(
-            "INSERT OR REPLACE INTO former_ids VALUES (?, ?)",
-            params![&id.to_string(), key],
-        )?;
         self.audit("place", Outcome::Updated, Some(key), &to.to_string(), &format!("from {id}"))
     }
 
@@ -66,7 +70,14 @@ impl Change<'_> {
     fn destination(&self, key: Key, id: &EntryId, to: &EntryId) -> Result<Key> {
         let tree = &self.state.tree;
         let parent = match to.parent() {
-            same if same == id.parent() && to.system() == id.system() => tree.node(key).parent(),
+            same if same == id.parent() && to.system() == id.system() => {
+                let parent = tree.node(key).parent();
+                // Whoever holds an id holds all that a source later reports under it.
+                if id.system() != SYSTEM {
+                    self.require(Role::Steward, &Target::Entry(parent), "choose an id there")?;
+                }
+                parent
+            }
             Some(parent_id) => {
                 let parent = self.existing(&parent_id)?;
                 self.require(
@@ -100,7 +111,8 @@ impl Change<'_> {
             old.iter().chain(&new).filter(|above| !(old.contains(above) && new.contains(above)));
         // What is hidden counts as having grants, so that the answer says nothing of it.
         let matters = |&above: &Key| {
-            !self.sees(above) || !self.state.grants.on(&Target::Entry(above)).is_empty()
+            let mut grants = self.state.grants.on(&Target::Entry(above)).iter();
+            !self.sees(above) || grants.any(|held| in_force(held.expires, self.now))
         };
         if differing.filter(|&&above| tree.node(above).parent() != ROOT).any(matters) {
             self.require(Role::Owner, &Target::Entry(key), "move an entry under other grants")?;
@@ -118,23 +130,12 @@ impl Change<'_> {
 }
 
 impl View<'_> {
-    /// Finds an entry by its id or, failing that, by an id that it or an ancestor once had.
+    /// Finds an entry by its id or, failing that, by an id that it once had.
     pub(crate) fn find_or_follow(&self, id: &EntryId) -> Result<Key> {
         self.find(id).or_else(|missing| {
-            for former in std::iter::successors(Some(id.clone()), EntryId::parent) {
-                let statement = "SELECT key FROM former_ids WHERE id = ? ORDER BY rowid DESC";
-                for moved in
-                    self.sql.all(statement, params![&former.to_string()], |row| row.integer())?
-                {
-                    let mut below = id.segments().iter().skip(former.segments().len());
-                    let found = below
-                        .try_fold(moved, |above, segment| self.state.tree.child(above, segment));
-                    if let Some(key) = found.filter(|&key| self.sight.sees(key)) {
-                        return Ok(key);
-                    }
-                }
-            }
-            Err(missing)
+            let statement = "SELECT key FROM former_ids WHERE id = ? ORDER BY rowid DESC";
+            let moved = self.sql.all(statement, params![&id.to_string()], |row| row.integer())?;
+            moved.into_iter().find(|&key| self.sight.sees(key)).ok_or(missing)
         })
     }
 }

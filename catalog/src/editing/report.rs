@@ -1,5 +1,7 @@
 //! Telling a caller what their request changed, or would change.
 
+use std::collections::BTreeSet;
+
 use cairn_shared::edit::{EntryChange, Happening, Report};
 use cairn_shared::record::ImportSummary;
 use hashbrown::HashMap;
@@ -15,21 +17,27 @@ const MOST_ENTRIES: usize = 1_000;
 pub(crate) struct Reporter {
     entries: Vec<(Key, Outcome, Vec<Difference>)>,
     positions: HashMap<Key, usize>,
+    /// The positions of the entries that the report will list.
+    listed: BTreeSet<usize>,
 }
 
 impl Reporter {
     pub fn wants_details(&self) -> bool {
-        self.entries.len() < MOST_ENTRIES
+        self.listed.len() < MOST_ENTRIES
     }
 
     pub fn note(&mut self, key: Key, outcome: Outcome, differences: &[Difference]) {
-        let differences = if self.wants_details() { differences } else { &[] };
         let position = *self.positions.entry(key).or_insert_with(|| {
             self.entries.push((key, Outcome::Unchanged, Vec::new()));
             self.entries.len() - 1
         });
+        if outcome != Outcome::Unchanged && self.wants_details() {
+            self.listed.insert(position);
+        }
         if let Some((_, overall, all)) = self.entries.get_mut(position) {
-            all.extend_from_slice(differences);
+            if self.listed.contains(&position) {
+                all.extend_from_slice(differences);
+            }
             if matches!(overall, Outcome::Unchanged) || outcome == Outcome::Deleted {
                 *overall = outcome;
             }
@@ -54,7 +62,8 @@ impl Change<'_> {
         self.reporter = Some(Reporter::default());
         work(self)?;
         let mut report = Report { summary: ImportSummary::default(), entries: Vec::new() };
-        for (key, outcome, differences) in self.reporter.take().unwrap_or_default().entries {
+        let Reporter { entries, listed, .. } = self.reporter.take().unwrap_or_default();
+        for (position, (key, outcome, differences)) in entries.into_iter().enumerate() {
             outcome.count(&mut report.summary);
             let what = match outcome {
                 Outcome::Created => Happening::Created,
@@ -62,7 +71,7 @@ impl Change<'_> {
                 Outcome::Deleted => Happening::Deleted,
                 Outcome::Unchanged => continue,
             };
-            if report.entries.len() < MOST_ENTRIES {
+            if listed.contains(&position) {
                 let changes = self.with_audience(|audience| audience.changes(differences))?;
                 report.entries.push(EntryChange { id: self.state.tree.id(key)?, what, changes });
             }

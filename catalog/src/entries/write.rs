@@ -144,6 +144,7 @@ impl Change<'_> {
         if !self.is_admin() {
             self.check_widening(key, &was, &is)?;
         }
+        crate::glossary::check_stays_a_term(&was, &is)?;
         let is_by_person = speakers.contains(&None);
         if is_by_person && layers.sources.is_empty() {
             self.check_required_aspects(&was, &is)?;

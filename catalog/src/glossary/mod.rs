@@ -3,3 +3,5 @@
 mod suggestions;
 mod terms;
 mod uses;
+
+pub(crate) use self::terms::check_stays_a_term;

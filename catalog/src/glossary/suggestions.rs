@@ -1,6 +1,8 @@
 //! Suggesting terms for columns that have none: a column whose name is, or ends with, a term's name,
 //! synonym or abbreviation.
 
+use std::collections::BTreeSet;
+
 use cairn_shared::access::Role;
 use cairn_shared::glossary::{LinkSuggestion, LinkSuggestions, LinkSuggestionsRequest, TermStatus};
 use hashbrown::HashMap;
@@ -19,40 +21,52 @@ const MOST_ENTRIES: usize = 1_000;
 /// Shorter than this, such as `id`, a term says too little about a column that only ends with it.
 const SHORTEST_ENDING: usize = 3;
 
-/// The terms, each with its own spelling, by what they are called.
 #[derive(Default)]
-struct Vocabulary(HashMap<String, Vec<(Key, String)>>);
+struct Vocabulary {
+    /// The terms, each with its own spelling, by what they are called.
+    terms: HashMap<String, Vec<(Key, String)>>,
+    /// Only endings of these lengths are looked up, which keeps long column names cheap.
+    lengths: BTreeSet<usize>,
+}
 
 impl Vocabulary {
     fn add(&mut self, term: Key, spelling: &str) {
         let squashed = squash(spelling);
         for form in number_forms(&squashed).into_iter().chain([squashed]) {
-            self.0.entry(form).or_default().push((term, spelling.to_owned()));
+            self.lengths.insert(form.len());
+            self.terms.entry(form).or_default().push((term, spelling.to_owned()));
         }
+    }
+
+    /// The endings of a squashed name that are terms, the longest first, each with where it starts.
+    fn endings(&self, name: &str) -> impl Iterator<Item = (usize, &Vec<(Key, String)>)> {
+        let starts = self.lengths.range(..=name.len()).rev().map(|length| name.len() - length);
+        starts.filter_map(|start| Some((start, self.terms.get(name.get(start..)?)?)))
     }
 
     /// Whether a column with this name may have a match. The index has lost its `camelCase` humps.
     fn may_match(&self, folded_name: &str) -> bool {
-        let name = squash(folded_name);
-        name.char_indices()
-            .filter_map(|(start, _)| name.get(start..))
-            .any(|end| self.0.contains_key(end))
+        self.endings(&squash(folded_name)).next().is_some()
     }
 
     /// The terms that a column's name ends with, the longest first, and whether that is all of it.
     fn matches(&self, name: &str, splitter: &mut Splitter) -> Vec<(&(Key, String), bool)> {
-        let mut words = Vec::new();
+        let (mut joined, mut starts) = (String::new(), Vec::new());
+        let mut add = |word: &str| {
+            starts.push(joined.len());
+            joined.push_str(word);
+        };
         splitter.split(name, |run| match run.unspaced {
-            true => words.push(run.whole().to_owned()),
-            false => words.extend(run.words().map(|(_, word)| word.to_owned())),
+            true => add(run.whole()),
+            false => run.words().for_each(|(_, word)| add(word)),
         });
-        let endings =
-            (0..words.len()).filter_map(|start| Some((words.get(start..)?.concat(), start == 0)));
-        let endings = endings.filter(|(ending, whole)| *whole || ending.len() >= SHORTEST_ENDING);
+        let is_telling = |start: usize| {
+            starts.binary_search(&start).is_ok()
+                && (start == 0 || joined.len() - start >= SHORTEST_ENDING)
+        };
+        let endings = self.endings(&joined).filter(|(start, _)| is_telling(*start));
         endings
-            .flat_map(|(ending, whole)| {
-                self.0.get(&ending).into_iter().flatten().map(move |term| (term, whole))
-            })
+            .flat_map(|(start, terms)| terms.iter().map(move |term| (term, start == 0)))
             .collect()
     }
 }

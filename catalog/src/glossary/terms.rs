@@ -6,11 +6,21 @@ use cairn_shared::entry::LinkedTerm;
 use cairn_shared::glossary::{TERM, Term, Terms, TermsRequest};
 use cairn_shared::id::EntryId;
 
-use crate::error::Result;
+use crate::entries::Layer;
+use crate::error::{Error, Result};
 use crate::paging;
 use crate::text::fold;
 use crate::tree::{Key, ROOT, Tag};
 use crate::view::View;
+
+/// Entries may link to it, and whether any do is not for every steward to learn.
+pub(crate) fn check_stays_a_term(before: &Layer, after: &Layer) -> Result<()> {
+    if before.kind.as_deref() == Some(TERM) && after.kind != before.kind {
+        let reason = "a term cannot change its type; deprecate or delete it instead";
+        return Err(Error::invalid(reason).in_field("type"));
+    }
+    Ok(())
+}
 
 fn initial(folded_name: &str) -> String {
     let first = folded_name.chars().next().filter(|c| c.is_alphabetic());
@@ -74,10 +84,17 @@ impl View<'_> {
             terms.retain(|(name, rank, _)| (name, *rank) >= start);
         }
         terms.sort_unstable();
-        let next = paging::end_page(&mut terms, limit, |(name, _, key)| {
+        let (mut page, mut room) = (Vec::new(), paging::Room::new(limit));
+        for &(.., key) in terms.iter().take(limit) {
+            let term = self.term(key)?;
+            if !room.admits(&term)? {
+                break;
+            }
+            page.push(term);
+        }
+        let next = paging::end_page(&mut terms, page.len(), |(name, _, key)| {
             Ok((name.clone(), tree.id(*key)?))
         })?;
-        let terms = terms.into_iter().map(|(.., key)| self.term(key)).collect::<Result<_>>()?;
-        Ok(Terms { total, terms, letters: letters.into_iter().collect(), next })
+        Ok(Terms { total, terms: page, letters: letters.into_iter().collect(), next })
     }
 }

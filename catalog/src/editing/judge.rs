@@ -1,0 +1,159 @@
+//! Judging one edit against the entry as it stands: whether it changes anything, whether it
+//! conflicts, and what a person's record must say to bring it about.
+
+use cairn_shared::classification::Classification;
+use cairn_shared::edit::{Edit, Field};
+use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
+use serde_json::{Value, json};
+
+use super::fields::{Part, Values, column_values, entry_values, normal};
+use crate::change::Change;
+use crate::entries::{Column, Layer};
+use crate::error::{Error, ErrorKind, Result};
+use crate::tree::Key;
+
+/// A value in the form in which it is compared. A label may be empty text.
+fn comparable(field: &Field, value: &Value) -> Value {
+    let text = value.as_str().unwrap_or_default();
+    match field {
+        Field::Label(_) => value.clone(),
+        Field::Classification => match text.parse() {
+            Ok(Classification::Unclassified) => Value::Null,
+            Ok(level) => json!(level),
+            Err(_) => normal(value.clone()),
+        },
+        _ => normal(value.clone()),
+    }
+}
+
+fn only_a_source_can_remove() -> Error {
+    Error::invalid("a source reports this, and only that source can take it away").in_field("value")
+}
+
+/// What a person's record must say for a field to have a value, given what the sources say.
+fn covering(field: &Field, value: Value, reported: &Value) -> Result<Value> {
+    Ok(match field {
+        Field::Label(_) | Field::Aspect(_) => value,
+        // Saying what the source says takes the edit back, so its later changes show again.
+        _ if value == *reported => Value::Null,
+        _ if !value.is_null() => value,
+        Field::Description => json!(""),
+        Field::Classification => json!(Classification::Unclassified),
+        Field::Synonyms | Field::Abbreviations => json!([]),
+        Field::Status | Field::ReplacedBy => return Err(only_a_source_can_remove()),
+        _ => Value::Null,
+    })
+}
+
+pub(super) fn is_set(value: &Value) -> Result<bool> {
+    match value {
+        Value::Bool(set) => Ok(*set),
+        Value::Null => Ok(false),
+        _ => Err(Error::invalid("give true or null").in_field("value")),
+    }
+}
+
+/// The fields of a layer as the caller sees them, worked out once for each place that is edited.
+struct Places<'a> {
+    columns: HashMap<Vec<&'a str>, &'a Column>,
+    values: HashMap<&'a [String], Values>,
+}
+
+impl<'a> Places<'a> {
+    fn new(change: &Change<'_>, layer: &'a Layer) -> Result<Self> {
+        let mut own = entry_values(layer);
+        if let Some(term) = own.get_mut(&Part::Field(Field::ReplacedBy)) {
+            *term = change.with_audience(|audience| audience.replacement(term))?.0;
+        }
+        let values = [(&[][..], own)].into_iter().collect();
+        Ok(Self { columns: layer.columns_with_paths().collect(), values })
+    }
+
+    /// `None` if there is no such column.
+    fn get(&mut self, path: &'a [String], part: &Part) -> Option<&Value> {
+        let values = match self.values.entry(path) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => {
+                let path: Vec<&str> = path.iter().map(String::as_str).collect();
+                slot.insert(column_values(self.columns.get(&path)?))
+            }
+        };
+        Some(values.get(part).unwrap_or(&Value::Null))
+    }
+}
+
+pub(super) struct Judge<'a> {
+    change: &'a Change<'a>,
+    key: Key,
+    merged: Places<'a>,
+    reported: Places<'a>,
+    /// The values that the request's earlier edits gave.
+    pending: HashMap<(&'a [String], &'a Field), Value>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(
+        change: &'a Change<'a>,
+        key: Key,
+        merged: &'a Layer,
+        reported: &'a Layer,
+    ) -> Result<Self> {
+        let (merged, reported) = (Places::new(change, merged)?, Places::new(change, reported)?);
+        Ok(Self { change, key, merged, reported, pending: HashMap::new() })
+    }
+
+    /// What the record must say of the edit's field, or `None` if it has that value already.
+    pub fn wish(&mut self, edit: &'a Edit) -> Result<Option<Value>> {
+        let (change, Edit { id, column, field, .. }) = (self.change, edit);
+        let part = match field {
+            Field::Related(term) => Part::Related(change.existing(term)?),
+            _ => Part::Field(field.clone()),
+        };
+        let stored = self.merged.get(column, &part).ok_or_else(|| {
+            let reason = format!("`{id}` has no column `{}`", column.join("."));
+            Error::invalid(reason).in_field("column")
+        })?;
+        let reported = self.reported.get(column, &part).unwrap_or(&Value::Null);
+        let current = self.pending.get(&(column.as_slice(), field)).unwrap_or(stored);
+        let value = match field {
+            // Even without a link to remove, this rejects the term as a suggestion.
+            Field::Term(_) => return Ok(Some(json!(is_set(&edit.value)?.then_some(true)))),
+            Field::Related(_) => json!(is_set(&edit.value)?.then_some(true)),
+            _ => comparable(field, &edit.value),
+        };
+        if let Field::Aspect(kind) = field {
+            change.aspect_fields(kind).map_err(|error| error.in_field("field"))?;
+        }
+        if value == *current {
+            return Ok(None);
+        }
+        if !edit.was.is_absent() && !matches!(field, Field::Related(_)) {
+            let was = comparable(field, edit.was.value().unwrap_or(&Value::Null));
+            // An entry that was given no name or type still shows one.
+            let tree = &change.state.tree;
+            let is_default = stored.is_null()
+                && match field {
+                    Field::Name => was == tree.node(self.key).name(),
+                    Field::Type => column.is_empty() && was == tree.kind(self.key),
+                    _ => false,
+                };
+            if was != *stored && was != *current && !is_default {
+                let reason = format!("someone else changed this in `{id}` after you read it");
+                return Err(Error::new(ErrorKind::Conflict, reason).in_field(field));
+            }
+        }
+        let wish = match field {
+            Field::Related(_) if value.is_null() && !reported.is_null() => {
+                return Err(only_a_source_can_remove());
+            }
+            Field::Related(_) => value.clone(),
+            _ => covering(field, value.clone(), reported)?,
+        };
+        if let (Field::Aspect(kind), Value::Object(aspect)) = (field, &value) {
+            change.check_edited_aspect(kind, stored.as_object(), aspect)?;
+        }
+        self.pending.insert((column, field), value);
+        Ok(Some(wish))
+    }
+}
