@@ -20,17 +20,24 @@ macro_rules! on_both_hosts {
 }
 
 mod access;
+mod aspects;
 mod bad_input;
 mod command_line;
 mod credentials;
 mod durability;
+mod editing;
+mod glossary;
 mod harness;
+mod home;
 mod limits;
+mod meaning;
 mod names;
 mod openapi;
 mod paging;
 mod predicates;
 mod real_tables;
 mod records;
+mod round_trip;
 mod twin;
 mod user_cases;
+mod widening;

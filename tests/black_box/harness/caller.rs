@@ -4,7 +4,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use ureq::Agent;
 use ureq::http::{HeaderMap, Request};
 
-use super::{Value, each, excerpt, lines, sorted};
+use super::{Value, each, excerpt, json, lines, sorted};
 
 pub fn encode(text: &str) -> String {
     utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
@@ -75,6 +75,7 @@ impl Caller {
         let config = Agent::config_builder()
             .http_status_as_error(false)
             .proxy(None)
+            .max_redirects(0)
             .timeout_global(Some(Duration::from_secs(300)));
         Self { agent: config.build().new_agent(), url: url.to_owned(), headers: Vec::new() }
     }
@@ -124,6 +125,21 @@ impl Caller {
     #[track_caller]
     pub fn post(&self, path: &str, body: &Value) -> Answer {
         self.call("POST", path, body.to_string().as_bytes())
+    }
+
+    #[track_caller]
+    pub fn put(&self, path: &str) -> Answer {
+        self.call("PUT", path, b"")
+    }
+
+    #[track_caller]
+    pub fn edit(&self, edits: &[Value]) -> Answer {
+        self.post("edits", &json!({ "edits": edits }))
+    }
+
+    #[track_caller]
+    pub fn move_entry(&self, id: &str, to: &str) -> Answer {
+        self.post(&format!("{}/move", entry_path(id)), &json!({ "to": to }))
     }
 
     #[track_caller]

@@ -7,7 +7,9 @@ mod server;
 pub use serde_json::{Value, json};
 
 pub use self::caller::{Answer, Caller, encode, entry_path, search_path};
-pub use self::records::{edit, from_now, grant, group, lineage, lines, table, term, user, with};
+pub use self::records::{
+    edit, from_now, grant, group, lineage, lines, set, set_on_column, table, term, user, with,
+};
 pub use self::server::{ADMIN_TOKEN, Host, Server, program, wait_until};
 
 /// One record of every kind.

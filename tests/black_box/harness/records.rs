@@ -35,6 +35,15 @@ pub fn edit(id: &str, fields: Value) -> Value {
     with(json!({ "kind": "entry", "id": id }), fields)
 }
 
+/// An edit of one field.
+pub fn set(id: &str, field: &str, value: Value) -> Value {
+    json!({ "id": id, "field": field, "value": value })
+}
+
+pub fn set_on_column(id: &str, column: &[&str], field: &str, value: Value) -> Value {
+    with(set(id, field, value), json!({ "column": column }))
+}
+
 /// What the source `warehouse` says of a table.
 pub fn table(id: &str, fields: Value) -> Value {
     with(edit(id, json!({ "source": "warehouse", "type": "table" })), fields)

@@ -47,18 +47,28 @@ impl Host {
         };
         let mut command = program(variable);
         command.args([subcommand, "--port", "0", "--data"]).arg(data).stdin(Stdio::null());
+        command.env("CAIRN_SEMANTIC", "off");
         command
     }
 
-    /// Starts an empty catalog.
+    /// Starts an empty catalog that searches by keywords alone.
     pub fn start(self) -> Server {
         self.start_as(Some(ADMIN_TOKEN))
     }
 
     pub fn start_as(self, admin_token: Option<&str>) -> Server {
+        self.launch(admin_token, false)
+    }
+
+    /// Starts an empty catalog with the embedding model.
+    pub fn start_with_meaning(self) -> Server {
+        self.launch(Some(ADMIN_TOKEN), true)
+    }
+
+    fn launch(self, admin_token: Option<&str>, meaning: bool) -> Server {
         let folder = tempfile::tempdir().unwrap();
-        let process = Process::start(self, &folder.path().join("data"), admin_token);
-        Server { host: self, process, folder }
+        let process = Process::start(self, &folder.path().join("data"), admin_token, meaning);
+        Server { host: self, meaning, process, folder }
     }
 
     #[track_caller]
@@ -77,8 +87,11 @@ struct Process {
 }
 
 impl Process {
-    fn start(host: Host, data: &Path, admin_token: Option<&str>) -> Self {
+    fn start(host: Host, data: &Path, admin_token: Option<&str>, meaning: bool) -> Self {
         let mut command = host.command(data);
+        if meaning {
+            command.env_remove("CAIRN_SEMANTIC");
+        }
         command.envs(admin_token.map(|token| ("CAIRN_ADMIN_TOKEN", token)));
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
@@ -123,6 +136,7 @@ fn signal(name: &str, pid: &str) {
 /// A running host with a data folder of its own. Both go when it is dropped.
 pub struct Server {
     pub host: Host,
+    meaning: bool,
     process: Process,
     folder: TempDir,
 }
@@ -171,7 +185,7 @@ impl Server {
     /// Stops the server if it runs, and starts another on the same data.
     pub fn restart(&mut self) {
         self.stop();
-        self.process = Process::start(self.host, &self.data(), Some(ADMIN_TOKEN));
+        self.process = Process::start(self.host, &self.data(), Some(ADMIN_TOKEN), self.meaning);
     }
 
     /// `kill -9` of the process that holds the catalog. On the edge that is xtask's workerd.

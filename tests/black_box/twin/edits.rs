@@ -1,9 +1,11 @@
 //! Random catalogs, and random things that happen to them.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 
 use super::Tally;
-use super::model::{ASPECT_TYPES, FUTURE, GROUPS, Model, PAST, USERS};
+use super::fields::{self, LINK_EDITS};
+use super::model::{ASPECT_TYPES, FUTURE, GROUPS, Model, PAST, Step, USERS, is_within, text};
 use super::random::Random;
 use crate::harness::*;
 
@@ -20,13 +22,14 @@ const GLOSSARIES: [&str; 2] = ["glossary:trade", "glossary:board"];
 /// Makes one record, or none if there is nothing to do it to.
 type Edit = fn(&mut History) -> Option<Value>;
 
-const EDITS: [(&str, Edit); 15] = [
+const EDITS: [(&str, Edit); 16] = [
     ("a new table", History::new_table),
     ("a new term", History::new_term),
     ("a crawl", History::crawl),
     ("a person's note", History::note),
     ("a person's link", History::link),
     ("a person's link on a column", History::column_link),
+    ("a term's links to others", History::relation),
     ("an unlinked term", History::unlink),
     ("a deletion", History::deletion),
     ("a return from deletion", History::revival),
@@ -44,7 +47,7 @@ pub struct History {
 }
 
 pub fn is_table(id: &str) -> bool {
-    id.matches('.').count() == 2
+    id.matches('.').count() == 2 && !is_term(id)
 }
 
 pub fn is_term(id: &str) -> bool {
@@ -65,7 +68,7 @@ impl History {
         Self { random: Random::new(seed), model: Model::default() }
     }
 
-    pub fn first_import(&mut self) -> Vec<Value> {
+    pub fn first_step(&mut self) -> Step {
         let mut records = USERS.map(user).to_vec();
         records.extend(GROUPS.map(|id| self.group(id)));
         records.extend(ASPECT_TYPES.map(|id| aspect_type(id, id != "care")));
@@ -74,21 +77,58 @@ impl History {
             records.push(with(self.described(id), json!({ "type": "dataset" })));
         }
         for (user, dataset) in USERS.iter().zip(DATASETS.iter().step_by(2)) {
-            records.push(grant(&format!("user:{user}"), "viewer", dataset));
+            records.push(grant(&format!("user:{user}"), "steward", dataset));
         }
         records.push(grant("user:ana", "viewer", GLOSSARIES[0]));
+        records.push(grant("user:cleo", "steward", GLOSSARIES[1]));
+        let required = ["cost", "risk"];
+        records.push(json!({ "kind": "entry_type", "id": "report", "required_aspects": required }));
         records.push(grant("user:ben", "viewer", "aspect_type:cost"));
         records.iter().for_each(|record| self.model.apply(record));
 
         let plan: [(Edit, usize); 4] =
-            [(Self::new_term, 10), (Self::new_table, 60), (Self::grant, 14), (Self::edge, 120)];
+            [(Self::new_term, 16), (Self::new_table, 60), (Self::grant, 14), (Self::edge, 120)];
         for (edit, times) in plan {
             (0..times).for_each(|_| _ = self.add(edit, &mut records));
         }
-        records
+        let step = Step::Import(records);
+        self.model.record(&step);
+        step
     }
 
-    pub fn next_import(&mut self, tally: &mut Tally) -> Vec<Value> {
+    pub fn next_steps(&mut self, tally: &mut Tally) -> Vec<Step> {
+        let steps = match self.random.below(8) {
+            0 => Vec::from_iter(self.term_move(tally)),
+            1 | 2 => self.field_edits(tally),
+            _ => vec![Step::Import(self.next_import(tally))],
+        };
+        steps.iter().for_each(|step| self.model.record(step));
+        steps
+    }
+
+    fn term_move(&mut self, tally: &mut Tally) -> Option<Step> {
+        let from = self.any(is_term);
+        let parents = self.model.live(|id| id.starts_with("glossary:") && !is_within(id, &from));
+        let to = self.new_id(&parents)?;
+        let holds_terms = self.model.live(|id| is_within(id, &from)).len() > 1;
+        tally.note("a move of a term with its children", holds_terms);
+        Some(Step::Move { from, to })
+    }
+
+    /// A plain edit takes its time from the clock, so a record then gives it a known one.
+    fn field_edits(&mut self, tally: &mut Tally) -> Vec<Step> {
+        let (random, live) = (&mut self.random, self.model.live(|_| true));
+        let plain = fields::plain(random, &self.model, &live);
+        let dated = edit(&text(&plain, "id"), json!({ "updated": random.time() }));
+        let links = (0..6).map(|_| {
+            let (name, edit) = random.pick(&LINK_EDITS);
+            tally.note(name, true);
+            edit(random, &self.model, &live)
+        });
+        vec![Step::Edits(links.chain([plain]).collect()), Step::Import(vec![dated])]
+    }
+
+    fn next_import(&mut self, tally: &mut Tally) -> Vec<Value> {
         let mut records = Vec::new();
         while records.is_empty() || !self.random.one_in(3) {
             let (name, edit) = self.random.pick(&EDITS);
@@ -120,16 +160,10 @@ impl History {
         self.random.pick(&self.model.live(wanted))
     }
 
-    fn principal(&mut self) -> String {
-        match self.random.one_in(2) {
-            true => format!("user:{}", self.random.pick(&USERS)),
-            false => format!("group:{}", self.random.pick(&GROUPS)),
-        }
-    }
-
     /// Groups hold groups, so some hold themselves.
     fn group(&mut self, id: &str) -> Value {
-        let principals: BTreeSet<_> = (0..self.random.below(4)).map(|_| self.principal()).collect();
+        let principals: BTreeSet<_> =
+            (0..self.random.below(4)).map(|_| self.random.principal()).collect();
         let members = principals.into_iter().filter(|member| *member != format!("group:{id}"));
         let members = members.map(|principal| match self.random.below(4) {
             0 => json!({ "principal": principal, "expires": PAST }),
@@ -146,6 +180,12 @@ impl History {
         record["created"] = json!("2019-01-01T00:00:00Z");
         record["updated"] = json!(random.time());
         record["labels"] = json!({ random.pick(&["team", "area"]): random.word() });
+        if random.one_in(4) {
+            record["labels"]["domain"] = json!(random.word());
+        }
+        if random.one_in(4) {
+            record["labels"]["layer"] = json!(random.layer());
+        }
         if random.one_in(3) {
             record["classification"] = json!(random.classification());
         }
@@ -197,10 +237,11 @@ impl History {
 
     fn defined(&mut self, id: &str) -> Value {
         let (name, synonym) = (self.random.words(2, " "), self.random.word());
-        with(self.described(id), term(id, &name, &[&synonym]))
+        let record = with(self.described(id), term(id, &name, &[&synonym]));
+        with(record, json!({ "status": self.random.status() }))
     }
 
-    fn new_id(&mut self, parents: &[&str]) -> Option<String> {
+    fn new_id(&mut self, parents: &[impl Display + Clone]) -> Option<String> {
         let id = format!("{}.{}", self.random.pick(parents), self.random.words(3, "_"));
         (!self.model.entries.contains_key(&id)).then_some(id)
     }
@@ -210,7 +251,11 @@ impl History {
     }
 
     fn new_term(&mut self) -> Option<Value> {
-        self.new_id(&GLOSSARIES).map(|id| self.defined(&id))
+        let id = match self.random.one_in(2) {
+            true => self.new_id(&GLOSSARIES),
+            false => self.new_id(&self.model.live(|id| id.starts_with("glossary:"))),
+        };
+        id.map(|id| self.defined(&id))
     }
 
     fn crawl(&mut self) -> Option<Value> {
@@ -230,36 +275,45 @@ impl History {
 
     fn column_link(&mut self) -> Option<Value> {
         let id = self.any(is_table);
-        let crawl = self.model.entries[&id].records.iter().rfind(|it| it["source"].is_string())?;
-        let column = json!({ "name": crawl["columns"][0]["name"] });
+        let column = json!({ "name": self.model.entries[&id].first_column() });
         let links = Some(self.links()).filter(|links| *links != json!({}))?;
         Some(edit(&id, json!({ "columns": [with(column, links)] })))
+    }
+
+    fn relation(&mut self) -> Option<Value> {
+        let id = self.any(is_term);
+        let others = self.model.live(|other| is_term(other) && other != id);
+        let (related, replacement) = (self.random.some(&others, 3), self.random.pick(&others));
+        Some(edit(&id, json!({ "related": related, "replaced_by": replacement })))
     }
 
     fn unlink(&mut self) -> Option<Value> {
         let id = self.any(is_table);
         let linked =
             self.model.entries[&id].records.iter().find_map(|it| it["terms"][0].as_str())?;
-        let live = !self.model.entries[linked].retired;
+        let live = !self.model.entries.get(linked)?.retired;
         live.then(|| edit(&id, json!({ "removed_terms": [linked] })))
     }
 
     fn deletion(&mut self) -> Option<Value> {
-        Some(deleted(edit(&self.any(|id| is_table(id) || is_term(id)), json!({}))))
+        let id = self.any(|id| is_table(id) || is_term(id));
+        let is_empty = self.model.live(|other| is_within(other, &id)).len() == 1;
+        is_empty.then(|| deleted(edit(&id, json!({}))))
     }
 
     fn revival(&mut self) -> Option<Value> {
         let id = self.model.entries.iter().find(|(_, entry)| entry.retired)?.0.clone();
+        // The first in order of id lies in no other retired entry.
         Some(if is_term(&id) { self.defined(&id) } else { self.crawled(&id) })
     }
 
     fn grant(&mut self) -> Option<Value> {
         let role = self.random.pick(&["viewer", "viewer", "reader", "steward", "owner", "owner"]);
         let record = match self.random.below(12) {
-            0 => grant(&self.principal(), "viewer", "aspect_type:risk"),
+            0 => grant(&self.random.principal(), "viewer", "aspect_type:risk"),
             1 => grant("group:everyone", "viewer", &self.any(|id| is_table(id) || is_term(id))),
-            2..=4 => grant(&self.principal(), role, &self.any(|id| !is_table(id))),
-            _ => grant(&self.principal(), role, &self.any(|_| true)),
+            2..=4 => grant(&self.random.principal(), role, &self.any(|id| !is_table(id))),
+            _ => grant(&self.random.principal(), role, &self.any(|_| true)),
         };
         Some(match self.random.below(4) {
             0 => with(record, json!({ "expires": PAST })),

@@ -1,27 +1,29 @@
 //! Hidden means absent: a caller gets the very same answers from the real catalog as from a twin
 //! that never held anything hidden from them.
 //!
-//! `edits` makes a random history, `model` works out who sees what and writes the twin, and
+//! `edits` makes a random history, `model` works out who sees what, `replay` writes the twin, and
 //! `reads` lists what is asked of both. A new feature adds a row to `EDITS` and one to `READS`.
 //! `CAIRN_TWIN_SEED` and `CAIRN_TWIN_CASES` choose the catalogs.
 
 mod edits;
+mod fields;
 mod model;
 mod random;
 mod reads;
+mod replay;
 
 use std::collections::BTreeMap;
 
 use self::edits::History;
-use self::model::{Model, USERS};
+use self::model::{Mark, Model, USERS};
 use self::random::Random;
-use self::reads::READS;
+use self::reads::{ATTEMPTS, READS};
 use crate::harness::*;
 
 on_both_hosts!(a_caller_cannot_tell_the_catalog_from_its_twin, every_read_would_show_a_leak);
 
 const CHECKPOINTS: usize = 2;
-const IMPORTS_BETWEEN_CHECKPOINTS: usize = 30;
+const STEPS_BETWEEN_CHECKPOINTS: usize = 40;
 const PAGES_FOLLOWED: usize = 3;
 
 /// How often each thing worth testing came up.
@@ -48,7 +50,8 @@ fn setting(name: &str, default: u64) -> u64 {
 impl Case {
     fn new(host: Host, seed: u64) -> Self {
         let mut history = History::new(seed);
-        let server = host.start_with(&history.first_import());
+        let server = host.start();
+        history.first_step().send(&server.admin());
         Self { seed, server, history, random: Random::new(!seed) }
     }
 
@@ -56,15 +59,26 @@ impl Case {
         let admin = self.server.admin();
         let callers = USERS.map(|user| self.server.user(user));
         let mut segments = 0;
-        for step in 0..IMPORTS_BETWEEN_CHECKPOINTS {
-            admin.import(&self.history.next_import(tally)).ok();
+        for step in 0..STEPS_BETWEEN_CHECKPOINTS {
+            self.history.next_steps(tally).iter().for_each(|step| step.send(&admin));
+            let (user, caller) = (USERS[step % USERS.len()], &callers[step % USERS.len()]);
+            self.mark(user, caller);
             // Whatever the server caches for a caller must not outlive a change.
-            callers[step % callers.len()].search(&self.random.word());
+            caller.search(&self.random.word());
             let now = admin.get("status").ok()["segments"].as_u64().unwrap();
             tally.note("a merge", now < segments);
             segments = now;
         }
         tally.note("a merge", self.server.settled()["segments"].as_u64().unwrap() < segments);
+    }
+
+    fn mark(&mut self, user: &'static str, caller: &Caller) {
+        for id in self.random.some(&self.history.model.visible(user), 2) {
+            let (list, key) =
+                (self.random.pick(&["stars", "recent"]), self.model().entries[&id].key);
+            caller.put(&format!("home/{list}/{}", encode(&id))).ok();
+            self.history.model.marks.push(Mark { user, list, key });
+        }
     }
 
     fn model(&self) -> &Model {
@@ -74,28 +88,37 @@ impl Case {
     /// Asks the catalog and the user's twin the same things. Returns the differences by read.
     fn compare(&mut self, user: &str, tally: &mut Tally) -> BTreeMap<&'static str, Vec<String>> {
         let twin_server = self.server.host.start();
-        for import in self.model().twin(user, tally) {
-            twin_server.admin().import(&import).ok();
-        }
+        let admin = twin_server.admin();
+        self.model().twin(user, tally).iter().for_each(|step| step.send(&admin));
         let (real, twin) = (self.server.user(user), twin_server.user(user));
+        self.model().twin_marks(user, tally).iter().for_each(|path| drop(twin.put(path).ok()));
         // Two catalogs that both hid too much would also agree.
         let listed = sorted(twin.ranked(""));
         assert_eq!(listed, self.model().visible(user), "seed {}: what {user} sees", self.seed);
 
         let mut differences = BTreeMap::<_, Vec<_>>::new();
+        let mut judge = |name, substance, got: &Answer, wanted: &Answer| {
+            assert!(got.status < 500, "seed {}: {got}", self.seed);
+            tally.note(format!("a full answer from {name}"), content(got).contains(substance));
+            differences.entry(name).or_default().extend(difference(got, wanted));
+        };
         for read in READS {
             for first in (read.paths)(&mut self.random, &self.history.model) {
                 let mut path = first.clone();
                 for _ in 0..PAGES_FOLLOWED {
-                    let (got, wanted) = (real.get(&path), twin.get(&path));
-                    assert!(got.status < 500, "seed {}: {got}", self.seed);
-                    let substantial = got.status == 200 && got.text.contains(read.substance);
-                    tally.note(format!("a full answer from {}", read.name), substantial);
-                    differences.entry(read.name).or_default().extend(difference(&got, &wanted));
+                    let got = real.get(&path);
+                    judge(read.name, read.substance, &got, &twin.get(&path));
                     let page: Value = got.text.parse().unwrap_or_default();
                     let Some(cursor) = page["next"].as_str() else { break };
                     path = format!("{first}&cursor={}", encode(cursor));
                 }
+            }
+        }
+        for attempt in ATTEMPTS {
+            for _ in 0..attempt.count {
+                let (path, body) = (attempt.request)(&mut self.random, &self.history.model);
+                let (got, wanted) = (real.post(&path, &body), twin.post(&path, &body));
+                judge(attempt.name, attempt.substance, &got, &wanted);
             }
         }
         differences.retain(|_, found| !found.is_empty());
@@ -103,16 +126,22 @@ impl Case {
     }
 }
 
+/// All of an answer but the times of history's events, which come from the clock.
+fn content(answer: &Answer) -> String {
+    let mut pieces = answer.text.split(r#""at":""#);
+    let start =
+        format!("{} {} {}", answer.status, answer.header("location"), pieces.next().unwrap());
+    pieces.fold(start, |text, piece| text + piece.split_once('"').unwrap().1)
+}
+
 fn difference(real: &Answer, twin: &Answer) -> Option<String> {
-    if (real.status, &real.text) == (twin.status, &twin.text) {
-        return None;
-    }
-    let same = real.text.chars().zip(twin.text.chars()).take_while(|(a, b)| a == b).count();
-    let around = |answer: &Answer| {
-        let text: String = answer.text.chars().skip(same.saturating_sub(160)).take(320).collect();
-        format!("{} …{text}…", answer.status)
-    };
-    Some(format!("{}\n  real: {}\n  twin: {}", real.request, around(real), around(twin)))
+    let (got, wanted) = (content(real), content(twin));
+    (got != wanted).then(|| {
+        let same = got.chars().zip(wanted.chars()).take_while(|(a, b)| a == b).count();
+        let around =
+            |text: &str| text.chars().skip(same.saturating_sub(160)).take(320).collect::<String>();
+        format!("{}\n  real: …{}…\n  twin: …{}…", real.request, around(&got), around(&wanted))
+    })
 }
 
 fn a_caller_cannot_tell_the_catalog_from_its_twin(host: Host) {
@@ -136,13 +165,18 @@ fn a_caller_cannot_tell_the_catalog_from_its_twin(host: Host) {
     assert!(missed.is_empty(), "these never came up, so run more cases: {missed:?}");
 }
 
-/// The leak is a grant that the server has and the model has not.
+/// The leak is grants that the server has and the model has not.
 fn every_read_would_show_a_leak(host: Host) {
-    let mut case = Case::new(host, 1);
-    let user = USERS[0];
-    case.server.admin().import(&[grant(&format!("user:{user}"), "viewer", "*")]).ok();
+    let (mut case, user) = (Case::new(host, 1), USERS[0]);
+    case.live(&mut Tally::default());
+    let leaks = ["*", "aspect_type:cost"].map(|on| grant(&format!("user:{user}"), "viewer", on));
+    case.server.admin().import(&leaks).ok();
+    let visible = case.model().visible(user);
+    let hidden = case.model().live(|id| !visible.iter().any(|seen| seen == id));
+    case.server.user(user).put(&format!("home/stars/{}", encode(&hidden[0]))).ok();
+
     let caught = case.compare(user, &mut Tally::default());
-    for read in READS {
-        assert!(caught.contains_key(read.name), "{} did not notice the leak", read.name);
+    for name in READS.map(|read| read.name).into_iter().chain(ATTEMPTS.map(|it| it.name)) {
+        assert!(caught.contains_key(name), "{name} did not notice the leak");
     }
 }

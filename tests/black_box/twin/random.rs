@@ -1,5 +1,7 @@
 //! Random choices, and text made of few words, so that visible and hidden entries share them.
 
+use super::model::{GROUPS, USERS};
+
 /// Several are one typo apart, or one inside another.
 const WORDS: [&str; 20] = [
     "order", "orders", "border", "sales", "scales", "stock", "restock", "customer", "customs",
@@ -65,6 +67,21 @@ impl Random {
 
     pub fn classification(&mut self) -> &'static str {
         self.pick(&["Public", "Internal", "Confidential", "Restricted"])
+    }
+
+    pub fn status(&mut self) -> &'static str {
+        self.pick(&["draft", "approved", "deprecated"])
+    }
+
+    pub fn layer(&mut self) -> &'static str {
+        self.pick(&["bronze", "silver", "gold"])
+    }
+
+    pub fn principal(&mut self) -> String {
+        match self.one_in(2) {
+            true => format!("user:{}", self.pick(&USERS)),
+            false => format!("group:{}", self.pick(&GROUPS)),
+        }
     }
 
     pub fn time(&mut self) -> String {

@@ -1,6 +1,7 @@
 //! Every way of reading the catalog. Requests name hidden things as freely as visible ones.
 
 use super::edits::{is_table, is_term};
+use super::fields;
 use super::model::{ASPECT_TYPES, GROUPS, Model, USERS};
 use super::random::Random;
 use crate::harness::*;
@@ -14,7 +15,7 @@ pub struct Read {
 
 const HIT: &str = r#""score":"#;
 
-pub const READS: [Read; 11] = [
+pub const READS: [Read; 19] = [
     Read { name: "search by words", substance: HIT, paths: |r, m| searches(r, m, 40, words) },
     Read { name: "search with typos", substance: r#""read_as":"#, paths: typos },
     Read {
@@ -34,6 +35,18 @@ pub const READS: [Read; 11] = [
     Read { name: "lineage", substance: r#""from":"#, paths: lineage_walks },
     Read { name: "check", substance: r#""allowed":true"#, paths: checks },
     Read { name: "export", substance: r#""columns":"#, paths: |_, _| vec!["export".to_owned()] },
+    Read { name: "definitions", substance: r#""definitions":"#, paths: definitions },
+    Read { name: "terms from A to Z", substance: r#""replaced_by":"#, paths: terms },
+    Read { name: "uses of terms", substance: r#""term_name":"#, paths: uses },
+    Read { name: "link suggestions", substance: r#""matched":"#, paths: link_suggestions },
+    Read { name: "history", substance: r#""field":"term:"#, paths: histories },
+    Read { name: "former ids", substance: "/api/v1/entries/", paths: former_ids },
+    Read {
+        name: "types",
+        substance: r#""restricted":true"#,
+        paths: |_, _| vec!["types".to_owned()],
+    },
+    Read { name: "home", substance: HIT, paths: |_, _| vec!["home".to_owned()] },
 ];
 
 type Query = fn(&mut Random, &Model) -> String;
@@ -45,11 +58,6 @@ fn searches(random: &mut Random, model: &Model, count: usize, query: Query) -> V
 /// Retired entries too.
 fn any_id(random: &mut Random, model: &Model, wanted: fn(&str) -> bool) -> String {
     random.pick(&Vec::from_iter(model.entries.keys().filter(|id| wanted(id)))).clone()
-}
-
-fn any_principal(random: &mut Random) -> String {
-    let (user, group) = (random.pick(&USERS), random.pick(&GROUPS));
-    random.pick(&[format!("user:{user}"), format!("group:{group}")])
 }
 
 fn words(random: &mut Random, model: &Model) -> String {
@@ -112,8 +120,10 @@ fn listings(random: &mut Random, model: &Model) -> Vec<String> {
             "type:table".to_owned(),
             "system:postgres".to_owned(),
             format!("classification:{}", random.classification()),
-            format!("owner:{}", any_principal(random)),
+            format!("owner:{}", random.principal()),
             format!("labels:team={}", random.word()),
+            format!("domain:{}", random.word()),
+            format!("layer:{}", random.layer()),
             format!("terms:{}", any_id(random, model, is_term)),
         ];
         let filters = random.some(&filters, 2).into_iter();
@@ -161,4 +171,82 @@ fn checks(random: &mut Random, model: &Model) -> Vec<String> {
         .iter()
         .map(|on| format!("check?role={}&on={}", random.pick(&roles), encode(on)))
         .collect()
+}
+
+fn definitions(random: &mut Random, model: &Model) -> Vec<String> {
+    let names = model.entries.values().flat_map(|entry| &entry.records);
+    let names = names.filter(|record| record["type"] == "term");
+    let name = |record: &Value| random.pick(&[&record["name"], &record["synonyms"][0]]).clone();
+    names.map(name).map(|name| search_path(name.as_str().unwrap())).collect()
+}
+
+fn in_glossaries(model: &Model) -> impl Iterator<Item = &String> {
+    model.entries.keys().filter(|id| id.starts_with("glossary:"))
+}
+
+fn terms(_: &mut Random, model: &Model) -> Vec<String> {
+    let under = in_glossaries(model).map(|id| format!("under={}", encode(id)));
+    let whole = ["", "limit=2", "letter=o", "letter=C", "letter=m"].map(str::to_owned);
+    under.chain(whole).map(|query| format!("glossary/terms?{query}")).collect()
+}
+
+fn uses(_: &mut Random, model: &Model) -> Vec<String> {
+    in_glossaries(model).map(|id| format!("{}/uses?limit=5", entry_path(id))).collect()
+}
+
+fn link_suggestions(random: &mut Random, model: &Model) -> Vec<String> {
+    let mut queries = vec!["limit=1000".to_owned(), "limit=2".to_owned()];
+    for _ in 0..4 {
+        queries.push(format!("term={}", encode(&any_id(random, model, is_term))));
+        queries.push(format!("under={}", encode(&any_id(random, model, |id| !is_term(id)))));
+    }
+    queries.iter().map(|query| format!("glossary/suggestions?{query}")).collect()
+}
+
+fn histories(random: &mut Random, model: &Model) -> Vec<String> {
+    let history =
+        |id: &String| format!("{}/history?limit={}", entry_path(id), random.pick(&[2, 50]));
+    model.entries.keys().map(history).collect()
+}
+
+fn former_ids(_: &mut Random, model: &Model) -> Vec<String> {
+    model.former_ids.iter().map(|id| entry_path(id)).collect()
+}
+
+/// A write that is only rehearsed, or that is sure to be refused.
+pub struct Attempt {
+    pub name: &'static str,
+    pub substance: &'static str,
+    pub count: usize,
+    pub request: fn(&mut Random, &Model) -> (String, Value),
+}
+
+pub const ATTEMPTS: [Attempt; 4] = [
+    Attempt { name: "dry runs", substance: r#""before":"#, count: 80, request: dry_run },
+    Attempt { name: "conflicts", substance: r#""status":409"#, count: 60, request: stale_edit },
+    Attempt { name: "taken ids", substance: r#""status":409"#, count: 15, request: creation },
+    Attempt { name: "refused moves", substance: r#""status":400"#, count: 15, request: renaming },
+];
+
+fn rehearsal(edit: Value) -> (String, Value) {
+    ("edits".to_owned(), json!({ "edits": [edit], "dry_run": true }))
+}
+
+fn dry_run(random: &mut Random, model: &Model) -> (String, Value) {
+    rehearsal(fields::attempt(random, model))
+}
+
+/// "It had none" conflicts just where the caller sees that it has one.
+fn stale_edit(random: &mut Random, model: &Model) -> (String, Value) {
+    rehearsal(with(fields::attempt(random, model), json!({ "was": null })))
+}
+
+fn creation(random: &mut Random, model: &Model) -> (String, Value) {
+    ("entries".to_owned(), json!({ "id": random.pick(&model.live(|_| true)) }))
+}
+
+/// A source decides the id of every table here.
+fn renaming(random: &mut Random, model: &Model) -> (String, Value) {
+    let id = any_id(random, model, is_table);
+    (format!("{}/move", entry_path(&id)), json!({ "to": format!("{id}_2") }))
 }
