@@ -3,6 +3,7 @@
 
 mod auth;
 mod extract;
+mod lookup;
 mod openapi;
 mod reply;
 mod routes;

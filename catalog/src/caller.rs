@@ -142,6 +142,17 @@ impl Caller {
         self.report(dry_run, |change| change.import(body).map(drop))
     }
 
+    /// Applies several imports and then moves entries, all at once, and reports on it. An error's
+    /// line counts on through the records of each part, and then through the moves.
+    pub fn import_and_move(
+        &self,
+        parts: &[Vec<String>],
+        moves: &[(EntryId, EntryId)],
+        dry_run: bool,
+    ) -> Result<Report> {
+        self.report(dry_run, |change| change.import_and_move(parts, moves))
+    }
+
     pub fn edit(&self, request: &Edits) -> Result<Report> {
         self.report(request.dry_run, |change| change.edit(&request.edits))
     }

@@ -8,6 +8,7 @@ mod home;
 mod search;
 mod service;
 mod session;
+mod sheets;
 mod tokens;
 mod transfer;
 mod vectors;
@@ -34,6 +35,9 @@ pub(crate) fn all() -> OpenApiRouter<Arc<Catalog>> {
         .routes(routes!(glossary::terms))
         .routes(routes!(glossary::uses))
         .routes(routes!(glossary::link_suggestions))
+        .routes(routes!(sheets::import_glossary))
+        .routes(routes!(sheets::export_glossary))
+        .routes(routes!(sheets::export_sheet, sheets::import_sheet))
         .routes(routes!(home::home))
         .routes(routes!(home::star, home::unstar))
         .routes(routes!(home::visit))

@@ -3,5 +3,6 @@
 mod export;
 mod import;
 mod lines;
+mod rearrange;
 
 pub use self::export::Export;
