@@ -10,11 +10,14 @@ use cairn_shared::record::Record;
 use cairn_shared::session::DemoAccount;
 
 const DEFINITIONS: &str = include_str!("company/definitions.jsonl");
+const GLOSSARY: &str = include_str!("company/glossary.txt");
+/// Those that are too rich for an outline.
+const ASPECTS: &str = include_str!("company/aspects.jsonl");
 const GRANTS: &str = include_str!("company/grants.jsonl");
 
 /// In this order, because an outline may reuse the columns of an earlier one.
 const OUTLINES: [(&str, &str); 5] = [
-    ("glossary", include_str!("company/glossary.txt")),
+    ("glossary", GLOSSARY),
     ("sources", include_str!("company/sources.txt")),
     ("warehouse", include_str!("company/warehouse.txt")),
     ("back_office", include_str!("company/back_office.txt")),
@@ -29,7 +32,8 @@ pub fn records() -> Result<Vec<Record>> {
     for (name, text) in OUTLINES {
         reader.read(text).with_context(|| format!("in the demo's {name}.txt"))?;
     }
-    Ok([json_lines(DEFINITIONS)?, reader.into_records(), json_lines(GRANTS)?].concat())
+    Ok([json_lines(DEFINITIONS)?, reader.into_records(), json_lines(ASPECTS)?, json_lines(GRANTS)?]
+        .concat())
 }
 
 fn json_lines(text: &str) -> Result<Vec<Record>> {
@@ -86,10 +90,18 @@ mod tests {
     use super::*;
 
     #[test]
+    fn takings_is_only_a_synonym() {
+        let text = serde_json::to_string(&records().unwrap()).unwrap().to_lowercase();
+        assert_eq!(text.matches("takings").count(), 1);
+        assert!(text.contains(r#""synonyms":["takings""#));
+    }
+
+    #[test]
     fn the_company_names_only_what_it_defines() {
         let (mut entries, mut named, mut users) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
         for record in records().unwrap() {
             match record {
+                Record::Entry(entry) if entry.kind.is_absent() => named.extend([entry.id]),
                 Record::Entry(entry) => {
                     named.extend(entry.id.parent());
                     assert!(entries.insert(entry.id.clone()), "{} stands twice", entry.id);
@@ -105,7 +117,7 @@ mod tests {
             }
         }
         assert_eq!(named.difference(&entries).next(), None);
-        assert!((130..=170).contains(&entries.len()), "{} entries", entries.len());
+        assert!((150..=200).contains(&entries.len()), "{} entries", entries.len());
         for account in accounts() {
             assert!(users.contains(&(account.user, Some(account.name))));
         }

@@ -1,7 +1,7 @@
 //! Reads the outlines in which the demo's entries are written:
 //!
 //! ```text
-//! bigquery:alder.gold dataset layer=gold | Its labels pass to the entries below it.
+//! bigquery:alder.gold dataset layer=gold | The entries below it inherit its layer.
 //! .sales table Internal #net_sales <bigquery:alder.silver.orders | Shown name | Description
 //!   buyer RECORD Confidential | A column. Its fields are indented once more.
 //!     email STRING REQUIRED | …
@@ -11,7 +11,8 @@
 //! An id that starts with a dot stands below the last full id. After the type come, in any order:
 //! a classification, a mode, `key=value` (a label), `#term`, `~a_synonym`, `<upstream`,
 //! `@aspect.field=value` and `idle:DAYS` (since its last change). A line that starts with `=`
-//! repeats earlier columns by name, or all those of an entry by its id.
+//! repeats earlier columns by name, or all those of an entry by its id. A term may also have
+//! `^ABBREVIATION`, `is:STATUS`, `&related_term` and `>replacement`. Terms go by their last segment.
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -19,11 +20,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use cairn_shared::Time;
+use cairn_shared::glossary::TermStatus;
 use cairn_shared::id::EntryId;
 use cairn_shared::record::{ColumnRecord, EntryRecord, LineageRecord, Patch, Record};
 use serde_json::{Value, json};
 
-const GLOSSARY: &str = "glossary:retail";
 const DAY: u64 = 24 * 60 * 60;
 
 /// Outlines use BigQuery's types. These are the same types in PostgreSQL and Snowflake.
@@ -41,7 +42,7 @@ pub struct Reader {
     entries: Vec<EntryRecord>,
     lineage: Vec<LineageRecord>,
     /// The last entry with a full id.
-    container: Option<EntryRecord>,
+    container: Option<EntryId>,
     columns_by_name: BTreeMap<String, ColumnRecord>,
 }
 
@@ -51,6 +52,10 @@ struct Line<'a> {
     common: ColumnRecord,
     shown_name: Option<String>,
     synonyms: Vec<String>,
+    abbreviations: Vec<String>,
+    status: Option<TermStatus>,
+    related: Vec<EntryId>,
+    replaced_by: Option<EntryId>,
     upstream: Vec<&'a str>,
     idle_days: Option<u64>,
 }
@@ -83,11 +88,12 @@ impl Reader {
 
     fn id(&self, text: &str) -> Result<EntryId> {
         let container = self.container.as_ref().filter(|_| text.starts_with('.'));
-        Ok(container.map_or(text.to_owned(), |entry| format!("{}{text}", entry.id)).parse()?)
+        Ok(container.map_or(text.to_owned(), |id| format!("{id}{text}")).parse()?)
     }
 
     fn entry(&mut self, text: &str) -> Result<()> {
-        let Line { common, shown_name, synonyms, upstream, idle_days } = Line::parse(text)?;
+        let line = Line::parse(text)?;
+        let Line { common, shown_name, synonyms, upstream, idle_days, .. } = line;
         let id = self.id(&common.name)?;
         for from in upstream {
             self.lineage.push(LineageRecord {
@@ -96,9 +102,6 @@ impl Reader {
                 delete: false,
             });
         }
-        let container = self.container.as_ref().filter(|_| text.starts_with('.'));
-        let mut labels = container.map(|entry| entry.labels.clone()).unwrap_or_default();
-        labels.extend(common.labels);
 
         // Spread out, and the same on every run.
         let chance = BuildHasherDefault::<DefaultHasher>::default().hash_one(&id);
@@ -110,17 +113,17 @@ impl Reader {
             id,
             kind: common.kind,
             name: shown_name.into(),
-            synonyms: Some(synonyms).filter(|all| !all.is_empty()).into(),
+            synonyms: unless_empty(synonyms),
             description: common.description,
             classification: common.classification,
-            labels,
+            labels: common.labels,
             terms: common.terms,
             added_terms: Vec::new(),
             removed_terms: Vec::new(),
-            abbreviations: Patch::Absent,
-            status: Patch::Absent,
-            replaced_by: Patch::Absent,
-            related: Patch::Absent,
+            abbreviations: unless_empty(line.abbreviations),
+            status: line.status.into(),
+            replaced_by: line.replaced_by.into(),
+            related: unless_empty(line.related),
             aspects: common.aspects,
             columns: Vec::new(),
             created: Some(updated - Duration::from_secs(30 * DAY + chance % (900 * DAY))),
@@ -128,7 +131,7 @@ impl Reader {
             delete: false,
         };
         if !text.starts_with('.') {
-            self.container = Some(entry.clone());
+            self.container = Some(entry.id.clone());
         }
         self.entries.push(entry);
         Ok(())
@@ -183,10 +186,18 @@ impl<'a> Line<'a> {
         let common = &mut self.common;
         if let Some(term) = word.strip_prefix('#') {
             let mut terms = common.terms.value().cloned().unwrap_or_default();
-            terms.push(format!("{GLOSSARY}.{term}").parse()?);
+            terms.push(term_id(term)?);
             common.terms = Patch::Value(terms);
         } else if let Some(synonym) = word.strip_prefix('~') {
             self.synonyms.push(synonym.replace('_', " "));
+        } else if let Some(abbreviation) = word.strip_prefix('^') {
+            self.abbreviations.push(abbreviation.to_owned());
+        } else if let Some(status) = word.strip_prefix("is:") {
+            self.status = Some(status.parse().map_err(anyhow::Error::msg)?);
+        } else if let Some(term) = word.strip_prefix('&') {
+            self.related.push(term_id(term)?);
+        } else if let Some(term) = word.strip_prefix('>') {
+            self.replaced_by = Some(term_id(term)?);
         } else if let Some(id) = word.strip_prefix('<') {
             self.upstream.push(id);
         } else if let Some(days) = word.strip_prefix("idle:") {
@@ -206,6 +217,18 @@ impl<'a> Line<'a> {
         }
         Ok(())
     }
+}
+
+fn unless_empty<T>(items: Vec<T>) -> Patch<Vec<T>> {
+    Some(items).filter(|items| !items.is_empty()).into()
+}
+
+fn term_id(last_segment: &str) -> Result<EntryId> {
+    let mut ids = super::GLOSSARY.lines().filter_map(|line| line.split(' ').next());
+    let glossary = ids.next().unwrap_or_default();
+    let path = ids.find(|path| path.ends_with(&format!(".{last_segment}")));
+    Ok(format!("{glossary}{}", path.with_context(|| format!("no term `{last_segment}`"))?)
+        .parse()?)
 }
 
 fn use_own_types(system: &str, columns: &mut [ColumnRecord]) {
