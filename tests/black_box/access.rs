@@ -72,6 +72,8 @@ fn check_names_the_grant_and_keeps_others_rights_private(host: Host) {
     }
     server.user("steward").get(&about_reader).refused(403);
     server.user("stranger").get(&about_reader).refused(404);
+    let about_self = |on| server.user("stranger").get(&format!("check?role=viewer&on={on}"));
+    assert_eq!(about_self(ORDERS).refused(404), about_self("pg:db.missing").refused(404));
 }
 
 /// Each record is refused for all below `least`, changing nothing, and accepted from `least`.

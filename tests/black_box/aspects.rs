@@ -8,6 +8,7 @@ on_both_hosts!(
     what_is_deprecated_stays_but_is_not_chosen_again,
     aspects_are_searched_by_their_types,
     a_restricted_type_has_its_own_grants,
+    an_imports_summary_does_not_tell_which_columns_have_hidden_aspects,
     an_entry_type_demands_its_aspects,
     domain_and_layer_are_inherited,
 );
@@ -195,6 +196,16 @@ fn a_restricted_type_has_its_own_grants(host: Host) {
     admin.import(&[grant("user:sam", "owner", "aspect_type:retention")]).ok();
     assert_eq!(sam.get("types").ok()["owned"], json!(["retention"]));
     sam.import(&open).ok();
+}
+
+fn an_imports_summary_does_not_tell_which_columns_have_hidden_aspects(host: Host) {
+    let server = shop(host);
+    let (admin, sam) = (server.admin(), server.user("sam"));
+    let mention = [edit(ORDERS, json!({ "columns": [{ "name": "total" }] }))];
+    let without = sam.import(&mention).ok();
+    admin.import(&[with(retention(), json!({ "restricted": true }))]).ok();
+    admin.edit(&[set_on_column(ORDERS, &["total"], "aspect:retention", full())]).ok();
+    assert_eq!(sam.import(&mention).ok(), without);
 }
 
 fn an_entry_type_demands_its_aspects(host: Host) {

@@ -15,9 +15,9 @@ impl View<'_> {
         Me { id: actor.user.clone(), name, admin: self.is_admin(), groups }
     }
 
-    /// `None` for what is missing or hidden.
-    pub(super) fn target(&self, on: &Resource) -> Option<Target> {
-        match on {
+    /// Fails alike for what is missing and what is hidden.
+    pub(super) fn target(&self, on: &Resource) -> Result<Target> {
+        let target = match on {
             Resource::Catalog => Some(Target::CATALOG),
             Resource::Entry(id) => self.find(id).ok().map(Target::Entry),
             Resource::AspectType(id) => {
@@ -26,16 +26,15 @@ impl View<'_> {
             Resource::PolicyTag(id) => {
                 self.state.policy_tags.contains_key(id).then(|| Target::PolicyTag(id.clone()))
             }
-        }
+        };
+        target.ok_or_else(|| Error::not_found("resource"))
     }
 
-    /// For something hidden or missing, a caller who asks about themselves gets a plain no.
     pub(crate) fn check(&self, request: &CheckRequest) -> Result<Check> {
-        let target = self.target(&request.on);
+        let target = self.target(&request.on)?;
         let named = match request.user.as_deref().map(|u| u.strip_prefix("user:").unwrap_or(u)) {
             Some(user) if user != self.sight.actor.user => {
-                let target = target.as_ref().ok_or_else(|| Error::not_found("entry"))?;
-                if !self.may(Role::Owner, target) {
+                if !self.may(Role::Owner, &target) {
                     let reason = "only an admin or an owner may check another user's access";
                     return Err(Error::forbidden(reason).in_field("user"));
                 }
@@ -44,7 +43,7 @@ impl View<'_> {
             _ => None,
         };
         let actor = named.as_ref().unwrap_or(&self.sight.actor);
-        let held = target.and_then(|on| actor.grant(self.state, request.role, &on, self.now));
+        let held = actor.grant(self.state, request.role, &target, self.now);
         let because = held.map(|held| held.to_grant(&self.state.tree)).transpose()?;
         Ok(Check { allowed: because.is_some(), because })
     }

@@ -36,7 +36,7 @@ impl View<'_> {
     }
 
     pub(crate) fn grants(&self, on: &Resource) -> Result<Grants> {
-        let target = self.target(on).ok_or_else(|| Error::not_found("resource"))?;
+        let target = self.target(on)?;
         if !self.may(Role::Owner, &target) {
             return Err(Error::forbidden("only an admin or an owner may list its grants"));
         }

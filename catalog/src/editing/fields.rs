@@ -110,9 +110,10 @@ impl Comparison {
         {
             let difference = Difference { column: column.to_vec(), part, before, after };
             let text_bytes = |value: &Value| value.as_str().map_or(64, str::len);
-            let left = self
-                .room
-                .checked_sub(128 + text_bytes(&difference.before) + text_bytes(&difference.after));
+            let place_bytes = 128 + column.iter().map(String::len).sum::<usize>();
+            let left = self.room.checked_sub(
+                place_bytes + text_bytes(&difference.before) + text_bytes(&difference.after),
+            );
             if difference.is_link() || left.inspect(|&left| self.room = left).is_some() {
                 self.found.push(difference);
             }
