@@ -10,8 +10,8 @@ const COMMON: f32 = 100.0;
 const RARE: f32 = 28_000.0;
 
 /// A neighbour is worth nothing at the first cosine, and as much as the word itself at the second.
-const UNRELATED: f32 = 0.2;
-const SYNONYMOUS: f32 = 0.77;
+const UNRELATED: f32 = 0.1;
+const SYNONYMOUS: f32 = 0.6;
 
 #[derive(Serialize, Deserialize)]
 pub struct Lexicon {
@@ -86,11 +86,12 @@ impl Lexicon {
         let word = family.words.iter().find(|word| *word.text == *text).or(family.words.first());
         let related = |&(position, cosine): &(u16, u8)| {
             let other = self.families.get(usize::from(position))?;
-            let closeness = (f32::from(cosine) / 100.0 - UNRELATED) / (SYNONYMOUS - UNRELATED);
+            let cosine = f32::from(cosine) / 100.0;
+            let closeness = (cosine - UNRELATED) / (SYNONYMOUS - UNRELATED);
             // A commoner word says less.
             let weight = rarity(other.place.into()) / rarity(family.place.into());
             let worth = closeness.min(1.0) * weight.min(1.0);
-            (worth > 0.0).then(|| Related { forms: other.forms(), worth })
+            (worth > 0.0).then(|| Related { forms: other.forms(), cosine, worth })
         };
         word.into_iter().flat_map(|word| &word.neighbours).filter_map(related).collect()
     }
@@ -111,7 +112,7 @@ mod tests {
         let families = vec![
             family(9_000, &[("salary", &[])]),
             family(10, &[("time", &[])]),
-            family(5_000, &[("wage", &[(0, 80), (1, 80), (1, 15)]), ("waged", &[])]),
+            family(5_000, &[("wage", &[(0, 80), (1, 80), (1, 5)]), ("waged", &[])]),
         ];
         let words = ["wages", "wage", "xqzv"].map(str::to_owned);
         let senses = Lexicon { mean: Vec::new(), families }.senses(&words, |_| false);

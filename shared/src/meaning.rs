@@ -73,6 +73,8 @@ pub struct Sense {
 pub struct Related {
     /// Words that share a stem.
     pub forms: Vec<String>,
+    /// Between it and the word that it is related to.
+    pub cosine: f32,
     /// What finding one is worth, as a share of finding the word itself.
     pub worth: f32,
 }

@@ -115,7 +115,7 @@ impl<'a> Matcher<'a> {
         let mut found = self.visible(&sources)?;
         if found.is_clear() && self.may_guess() {
             sources.clear();
-            forms.extend(self.guess(word, &mut sources)?);
+            forms.extend(self.guess(word, &number_forms(word), &mut sources)?);
             found = self.visible(&sources)?;
         }
         self.highlight.extend(forms);
@@ -221,8 +221,14 @@ impl<'a> Matcher<'a> {
         Ok(())
     }
 
-    /// Takes a word for the start of a longer one, for a slip, or for part of a column's name.
-    pub fn guess(&mut self, word: &str, sources: &mut Sources<'a>) -> Result<Vec<String>> {
+    /// Takes a word for the start of a longer one, for a slip in it or in one of its other forms,
+    /// or for part of a column's name.
+    pub fn guess(
+        &mut self,
+        word: &str,
+        other_forms: &[String],
+        sources: &mut Sources<'a>,
+    ) -> Result<Vec<String>> {
         let index = &self.view.state.index;
         if word.len() < SHORTEST_START || word.starts_with(char::is_numeric) {
             return Ok(Vec::new());
@@ -234,9 +240,9 @@ impl<'a> Matcher<'a> {
             return Ok(Vec::new());
         }
         let mut meant = Vec::new();
-        for form in [word.to_owned()].into_iter().chain(number_forms(word)) {
+        for form in [word].into_iter().chain(other_forms.iter().map(String::as_str)) {
             if meant.is_empty() && word.chars().count() >= SHORTEST_TYPO {
-                meant = self.typos(&[Space::Name, Space::Word], &form)?;
+                meant = self.typos(&[Space::Name, Space::Word], form)?;
             }
         }
         if let Some((read_as, _)) =

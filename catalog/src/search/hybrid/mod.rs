@@ -4,14 +4,15 @@
 
 mod question;
 mod senses;
+mod siblings;
 
-use cairn_shared::glossary::TERM;
 use cairn_shared::meaning::Reading;
 use cairn_shared::syntax::Query;
 use hashbrown::HashMap;
 
 pub(super) use self::question::Parts;
 use self::senses::WordScores;
+use self::siblings::Siblings;
 use super::exact::Tier;
 use super::matching::Matcher;
 use super::scores::{Scores, TIER};
@@ -26,17 +27,14 @@ const CANDIDATES: usize = 150;
 
 /// A hit by meaning scores at least this, and at least this share of the best.
 const LEAST_SCORE: f32 = 0.12;
-const LEAST_SHARE: f32 = 0.5;
+const LEAST_SHARE: f32 = 0.45;
 
 /// If no entry scores this much, the nearest are noise. The bar is higher for unknown words.
-const LEAST_BEST: f32 = 0.22;
+const LEAST_BEST: f32 = 0.2;
 const LEAST_BEST_OF_UNKNOWN: f32 = 0.28;
 
 /// From this cosine on, a hit says that its meaning is similar.
 const SIMILAR: f32 = 0.3;
-
-/// A dataset echoes the names of its tables, which are what people look for.
-const CONTAINER: f32 = 0.6;
 
 /// A short query is mostly a synonym, and a long one mostly names what it needs.
 struct Weights {
@@ -51,8 +49,8 @@ impl Weights {
     fn new(brevity: f32) -> Self {
         let between = |long: f32, brief: f32| long + (brief - long) * brevity;
         Self {
-            words: between(0.055, 0.03),
-            related: between(0.7, 1.0),
+            words: between(0.075, 0.03),
+            related: between(0.55, 1.0),
             name: between(0.25, 0.0),
             sibling: between(0.5, 0.2),
         }
@@ -91,25 +89,13 @@ impl<'a> Matcher<'a> {
 
         let sketch = Sketch::of(&reading.vector);
         let candidates = self.candidates(reading, &sketch, &weights, &words, &within)?;
-        let mut best_siblings = HashMap::<Key, f32>::new();
-        let tree = &self.view.state.tree;
-        for (&key, &score) in candidates.iter().filter(|(key, _)| !self.is_container(**key)) {
-            let best = best_siblings.entry(tree.node(key).parent()).or_insert(score);
-            *best = best.max(score);
-        }
-        let with_siblings = |matcher: &Self, key: Key, score: f32| {
-            if matcher.is_container(key) {
-                return score * CONTAINER;
-            }
-            let best = best_siblings.get(&tree.node(key).parent());
-            score + weights.sibling * best.map_or(score, |best| best.max(score))
-        };
+        let mut siblings = Siblings::new(self.view, weights.sibling, &candidates);
 
         let mut matches = words.having_all.clone();
         matches.extend(tiers.keys().map(|&key| key as usize));
         if makes_sense(reading, &words, candidates.values().copied().fold(0.0, f32::max)) {
             let good = candidates.iter().filter(|(_, score)| **score >= LEAST_SCORE);
-            let good: Vec<_> = good.map(|(&key, &s)| (key, with_siblings(self, key, s))).collect();
+            let good: Vec<_> = good.map(|(&key, &s)| (key, siblings.lifted(key, s))).collect();
             let least = LEAST_SHARE * good.iter().fold(0.0, |best, hit| hit.1.max(best));
             matches.extend(good.iter().filter(|hit| hit.1 >= least).map(|hit| hit.0 as usize));
         }
@@ -124,7 +110,7 @@ impl<'a> Matcher<'a> {
             let is_named = words.named_by_all.contains(key as usize);
             let tier = if is_named { Tier::AllInName } else { Tier::Words };
             let tier = tiers.get(&key).map_or(tier, |reached| tier.max(*reached));
-            tier as u32 * TIER + within_tier(with_siblings(self, key, own))
+            tier as u32 * TIER + within_tier(siblings.lifted(key, own) - siblings.crowding(key))
         };
         let keys: Vec<Key> = keys(&matches).collect();
         let scores = keys.iter().copied().map(score).collect();
@@ -191,12 +177,6 @@ impl<'a> Matcher<'a> {
             Splitter::default().split(name, |run| length += run.words().count());
         }
         (asked / length.max(1) as f32).min(1.0)
-    }
-
-    fn is_container(&self, key: Key) -> bool {
-        let tree = &self.view.state.tree;
-        tree.children(key).iter().any(|&child| self.view.sight.sees(child))
-            && tree.kind(key) != TERM
     }
 }
 

@@ -1,6 +1,6 @@
 //! The score that a question's words give each entry: as typed, by their stems, or by related words.
 
-use cairn_shared::meaning::{Reading, Sense};
+use cairn_shared::meaning::{Reading, Related, Sense};
 use cairn_shared::search::Place;
 
 use super::{Weights, at};
@@ -16,13 +16,13 @@ use crate::tree::{Key, KeySet, keys};
 const SAME_STEM: f32 = 0.9;
 
 /// A question has words enough of its own, so only each one's closest relations are looked up.
-const RELATED_IN_A_SENTENCE: usize = 8;
+const RELATED_IN_A_SENTENCE: usize = 6;
 
-/// A looser relation helps the ranking, but would puzzle whoever read it as a hit's reason.
-const WORTH_SHOWING: f32 = 0.5;
+/// A relation with a lower cosine helps the ranking, but would puzzle whoever read it as a hit's reason.
+const WORTH_SHOWING: f32 = 0.48;
 
 /// A word this close to the query's finds what a steward linked to a term, as its synonyms do.
-const SYNONYM: f32 = 0.85;
+const SYNONYM: f32 = 0.75;
 
 /// By key.
 pub(super) struct WordScores {
@@ -95,6 +95,7 @@ impl<'a> Matcher<'a> {
         within: &KeySet,
     ) -> Result<WordScores> {
         let (tree, is_brief) = (&self.view.state.tree, reading.brevity >= 1.0);
+        let visible = &self.view.sight.entries;
         let mut all = WordScores {
             scores: vec![0.0; tree.len()],
             name_words: vec![0; if is_brief { 0 } else { tree.len() }],
@@ -108,25 +109,36 @@ impl<'a> Matcher<'a> {
             let mut sources = self.as_typed(sense, is_brief, &mut all)?;
             let mut named = tree.empty_set();
             for source in &sources {
-                each_within(source, &self.view.sight.entries, |key, posting| {
+                each_within(source, visible, |key, posting| {
                     best.offer(key, source, posting, 1.0);
                     if is_brief && NAME_OR_TERM.contains(&source.points(posting)) {
                         named.insert(key as usize);
                     }
                 })?;
             }
-            let entries = best.found.count_ones(..);
             all.having_all.intersect_with(&best.found);
-            all.knows_a_word |= entries > 0 || !sense.forms.is_empty();
+            all.knows_a_word |= !best.found.is_clear() || !sense.forms.is_empty();
 
-            for (source, worth) in self.akin(sense, weights, is_brief)? {
-                let names_a_term =
-                    is_brief && worth >= SYNONYM && matches!(source.via, Via::Term(_));
-                each_within(&source, within, |key, posting| {
-                    best.offer(key, &source, posting, worth);
-                    named.extend(names_a_term.then_some(key as usize));
+            let typed = [number_forms(&sense.word), vec![sense.word.clone()]].concat();
+            for source in self.relations(&sense.forms, &typed)? {
+                each_within(&source, visible, |key, posting| {
+                    best.offer(key, &source, posting, SAME_STEM)
                 })?;
-                sources.extend((worth >= WORTH_SHOWING * weights.related).then_some(source));
+                sources.push(source);
+            }
+            let entries = best.found.count_ones(..);
+
+            let most = if is_brief { usize::MAX } else { RELATED_IN_A_SENTENCE };
+            for Related { forms, cosine, worth } in sense.related.iter().take(most) {
+                for source in self.relations(forms, &typed)? {
+                    let names_a_term =
+                        is_brief && *cosine >= SYNONYM && matches!(source.via, Via::Term(_));
+                    each_within(&source, within, |key, posting| {
+                        best.offer(key, &source, posting, worth * weights.related);
+                        named.extend(names_a_term.then_some(key as usize));
+                    })?;
+                    sources.extend((*cosine >= WORTH_SHOWING).then_some(source));
+                }
             }
             all.named_by_all.intersect_with(&named);
             let word = Word { text: sense.word.clone(), sources, entries };
@@ -161,7 +173,10 @@ impl<'a> Matcher<'a> {
         if is_brief {
             self.name_parts(&sense.word, false, &mut sources)?;
             if sense.forms.is_empty() && self.visible(&sources)?.is_clear() {
-                forms.extend(self.guess(&sense.word, &mut sources)?);
+                // Two steps lead from one real word to another too easily: `lodgers` to `longer`.
+                let others =
+                    if sense.is_plausible { Vec::new() } else { number_forms(&sense.word) };
+                forms.extend(self.guess(&sense.word, &others, &mut sources)?);
                 all.has_guessed |= !self.visible(&sources)?.is_clear();
             }
         }
@@ -169,35 +184,20 @@ impl<'a> Matcher<'a> {
         Ok(sources)
     }
 
-    /// Where a word's other forms and related words are, each with what it is worth.
-    fn akin(
-        &self,
-        sense: &'a Sense,
-        weights: &Weights,
-        is_brief: bool,
-    ) -> Result<Vec<(Source<'a>, f32)>> {
-        let most = if is_brief { usize::MAX } else { RELATED_IN_A_SENTENCE };
-        let related =
-            sense.related.iter().take(most).map(|r| (&r.forms, r.worth * weights.related));
-        let mut seen = number_forms(&sense.word);
-        seen.push(sense.word.clone());
-        let mut akin = Vec::new();
-        for (forms, worth) in [(&sense.forms, SAME_STEM)].into_iter().chain(related) {
-            let mut sources = Vec::new();
-            // The vocabulary lacks most plurals.
-            let plurals = forms.iter().filter(|form| !form.ends_with('s')).take(1);
-            let plurals = plurals.map(|form| (form, format!("{form}s")));
-            let plurals = plurals.filter(|(_, plural)| !forms.contains(plural));
-            for (shown, form) in forms.iter().map(|form| (form, form.clone())).chain(plurals) {
-                if !seen.contains(&form) {
-                    let via = Via::Related(shown);
-                    self.exact(Space::Word, &form, via, Likeness::Same, &mut sources)?;
-                    self.linked_to_term_named(&form, &mut sources)?;
-                }
+    /// Where some words that share a stem are, but for those that count as `typed`.
+    fn relations(&self, forms: &'a [String], typed: &[String]) -> Result<Vec<Source<'a>>> {
+        // The vocabulary lacks most plurals.
+        let plural = forms.iter().find(|form| !form.ends_with('s'));
+        let plural = plural.map(|form| (form, format!("{form}s")));
+        let plural = plural.filter(|(_, plural)| !forms.contains(plural));
+        let mut sources = Vec::new();
+        for (shown, form) in forms.iter().map(|form| (form, form.clone())).chain(plural) {
+            if !typed.contains(&form) {
+                self.exact(Space::Word, &form, Via::Related(shown), Likeness::Same, &mut sources)?;
+                self.linked_to_term_named(&form, &mut sources)?;
             }
-            akin.extend(sources.into_iter().map(|source| (source, worth)));
         }
-        Ok(akin)
+        Ok(sources)
     }
 
     /// One word of a longer name would be two steps from the query, which is too far.
