@@ -224,7 +224,10 @@ fn an_entry_type_demands_its_aspects(host: Host) {
     sam.edit(&[set("bi:new", "aspect:retention", Value::Null)]).refused(400);
     sam.edit(&[set("pg:db.shop", "type", json!("report"))]).refused(400);
     sam.edit(&[set("bi:old", "description", json!("Older than the rule"))]).ok();
-    assert_eq!(sam.found("type=report"), ["new", "old"]);
+    let crawled = json!({ "type": "report", "aspects": { "retention": { "days": 1 } } });
+    admin.import(&[table("bi:crawled", crawled)]).ok();
+    sam.edit(&[set("bi:crawled", "aspect:retention", Value::Null)]).refused(400);
+    assert_eq!(sam.found("type=report"), ["crawled", "new", "old"]);
 
     let copy = host.start();
     copy.admin().import_text(admin.export()).ok();

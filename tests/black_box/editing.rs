@@ -13,6 +13,7 @@ on_both_hosts!(
     every_column_of_the_widest_table_can_be_edited_at_once,
     history_says_who_changed_what_and_can_be_reverted,
     history_is_paged_to_its_end_however_large_its_events,
+    a_change_too_large_to_keep_is_still_an_event,
     an_owner_whose_grant_had_expired_is_seen_to_return,
     an_entry_is_created_once,
 );
@@ -248,6 +249,15 @@ fn history_is_paged_to_its_end_however_large_its_events(host: Host) {
         assert!(numbers.eq((0..12).rev()), "pages of {limit}");
     }
     sam.get(&format!("{path}?cursor=!")).refused(400);
+}
+
+fn a_change_too_large_to_keep_is_still_an_event(host: Host) {
+    let server = shop(host);
+    let sam = server.user("sam");
+    sam.edit(&[describe("Crawled", &"-".repeat(3 * MIB))]).ok();
+    let events = history(&sam);
+    assert_eq!(each(&events, "what"), ["updated", "created"]);
+    assert_eq!(events[0]["by"]["name"], "Sam");
 }
 
 fn an_owner_whose_grant_had_expired_is_seen_to_return(host: Host) {

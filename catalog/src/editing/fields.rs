@@ -83,6 +83,11 @@ impl Difference {
         Self { column: Vec::new(), part: Part::Field(field), before, after }
     }
 
+    /// Whether it only stands for changes that were too large to keep.
+    pub(super) fn marks_a_cut(&self) -> bool {
+        self.before == self.after
+    }
+
     /// Whether some who see the entry may not see this.
     fn is_link(&self) -> bool {
         matches!(
@@ -96,6 +101,7 @@ struct Comparison {
     found: Vec<Difference>,
     /// How many more bytes to keep of those that are no links. Links are all kept, or the cut would count them.
     room: usize,
+    is_cut: bool,
 }
 
 impl Comparison {
@@ -116,6 +122,12 @@ impl Comparison {
             );
             if difference.is_link() || left.inspect(|&left| self.room = left).is_some() {
                 self.found.push(difference);
+            } else if !std::mem::replace(&mut self.is_cut, true) {
+                self.found.push(Difference {
+                    before: Value::Null,
+                    after: Value::Null,
+                    ..difference
+                });
             }
         }
     }
@@ -151,7 +163,7 @@ impl Comparison {
 
 /// How two merged entries differ, keeping about `bytes` of differences besides those in links.
 pub(crate) fn differences(before: &Layer, after: &Layer, bytes: usize) -> Vec<Difference> {
-    let mut comparison = Comparison { found: Vec::new(), room: bytes };
+    let mut comparison = Comparison { found: Vec::new(), room: bytes, is_cut: false };
     comparison.values(&[], entry_values(before), entry_values(after));
     comparison.columns(&mut Vec::new(), &before.columns, &after.columns);
     comparison.found

@@ -56,19 +56,20 @@ impl View<'_> {
             _ => Happening::Updated,
         };
         let stored = DIFFERENCES.get(self.sql, record.sequence)?;
-        let differences =
+        let differences: Vec<Difference> =
             if stored.is_empty() { Vec::new() } else { serde_json::from_slice(&stored)? };
         let audience = Audience {
             state: self.state,
             sees: &|key| self.sight.sees(key),
             sees_aspect_type: &|kind| self.sight.aspect_types.contains(kind),
         };
+        let is_cut = differences.iter().any(Difference::marks_a_cut);
         let changes = audience.changes(differences)?;
         let speakers = record.detail.split(", ").filter(|_| record.action.starts_with("entry."));
         let sources =
             speakers.filter(|name| ![PERSON, ""].contains(name)).map(str::to_owned).collect();
         let by = self.state.people.party(&Principal::User(record.actor));
-        Ok((what != Happening::Updated || !changes.is_empty()).then_some(Event {
+        Ok((what != Happening::Updated || is_cut || !changes.is_empty()).then_some(Event {
             at: record.at,
             by,
             what,

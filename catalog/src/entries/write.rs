@@ -146,7 +146,7 @@ impl Change<'_> {
         }
         crate::glossary::check_stays_a_term(&was, &is)?;
         let is_by_person = speakers.contains(&None);
-        if is_by_person && layers.sources.is_empty() {
+        if is_by_person && speakers.len() == 1 {
             self.check_required_aspects(&was, &is)?;
         }
         let is_wanted = outcome == Outcome::Updated
