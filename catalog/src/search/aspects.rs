@@ -98,7 +98,8 @@ impl<'a> Matcher<'a> {
                 .iter()
                 .filter(|field| is_named(&format!("{kind}.{}", field.name), &path))
             {
-                let accepts = value_test(field.kind, comparison, self.view.now);
+                let held = field.items.as_deref().unwrap_or(field);
+                let accepts = value_test(held.kind, comparison, self.view.now);
                 let prefix = format!("{kind}\0{}\0", field.name);
                 state.index.prefixed(Space::AspectValue, &prefix, |term, list| {
                     let value =

@@ -17,10 +17,15 @@ use std::collections::BTreeMap;
 use self::edits::History;
 use self::model::{Mark, Model, USERS};
 use self::random::Random;
-use self::reads::{ATTEMPTS, READS};
+use self::reads::{ATTEMPTS, BY_MEANING, READS};
 use crate::harness::*;
+use crate::meaning::embedded;
 
-on_both_hosts!(a_caller_cannot_tell_the_catalog_from_its_twin, every_read_would_show_a_leak);
+on_both_hosts!(
+    a_caller_cannot_tell_the_catalog_from_its_twin,
+    nor_can_one_who_searches_by_meaning,
+    every_read_would_show_a_leak
+);
 
 const CHECKPOINTS: usize = 2;
 const STEPS_BETWEEN_CHECKPOINTS: usize = 40;
@@ -39,6 +44,7 @@ impl Tally {
 struct Case {
     seed: u64,
     server: Server,
+    has_model: bool,
     history: History,
     random: Random,
 }
@@ -47,12 +53,16 @@ fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().expect(name))
 }
 
+fn start(host: Host, has_model: bool) -> Server {
+    if has_model { host.start_with_meaning() } else { host.start() }
+}
+
 impl Case {
-    fn new(host: Host, seed: u64) -> Self {
+    fn new(host: Host, seed: u64, has_model: bool) -> Self {
         let mut history = History::new(seed);
-        let server = host.start();
+        let server = start(host, has_model);
         history.first_step().send(&server.admin());
-        Self { seed, server, history, random: Random::new(!seed) }
+        Self { seed, server, has_model, history, random: Random::new(!seed) }
     }
 
     fn live(&mut self, tally: &mut Tally) {
@@ -87,11 +97,12 @@ impl Case {
 
     /// Asks the catalog and the user's twin the same things. Returns the differences by read.
     fn compare(&mut self, user: &str, tally: &mut Tally) -> BTreeMap<&'static str, Vec<String>> {
-        let twin_server = self.server.host.start();
+        let twin_server = start(self.server.host, self.has_model);
         let admin = twin_server.admin();
         self.model().twin(user, tally).iter().for_each(|step| step.send(&admin));
         let (real, twin) = (self.server.user(user), twin_server.user(user));
         self.model().twin_marks(user, tally).iter().for_each(|path| drop(twin.put(path).ok()));
+        assert!(!self.has_model || (embedded(&self.server) && embedded(&twin_server)));
         // Two catalogs that both hid too much would also agree.
         let listed = sorted(twin.ranked(""));
         assert_eq!(listed, self.model().visible(user), "seed {}: what {user} sees", self.seed);
@@ -102,7 +113,7 @@ impl Case {
             tally.note(format!("a full answer from {name}"), content(got).contains(substance));
             differences.entry(name).or_default().extend(difference(got, wanted));
         };
-        for read in READS {
+        for read in READS.iter().chain(BY_MEANING.iter().filter(|_| self.has_model)) {
             for first in (read.paths)(&mut self.random, &self.history.model) {
                 let mut path = first.clone();
                 for _ in 0..PAGES_FOLLOWED {
@@ -123,6 +134,16 @@ impl Case {
         }
         differences.retain(|_, found| !found.is_empty());
         differences
+    }
+
+    fn expect_no_difference(&mut self, tally: &mut Tally) {
+        for user in USERS {
+            let report: Vec<_> = (self.compare(user, tally).iter())
+                .map(|(read, all)| format!("{} in {read}, such as {}", all.len(), all[0]))
+                .collect();
+            let (seed, report) = (self.seed, report.join("\n"));
+            assert!(report.is_empty(), "CAIRN_TWIN_SEED={seed}, for {user}:\n{report}");
+        }
     }
 }
 
@@ -148,16 +169,10 @@ fn a_caller_cannot_tell_the_catalog_from_its_twin(host: Host) {
     let first = setting("CAIRN_TWIN_SEED", 1);
     let mut tally = Tally::default();
     for seed in first..first + setting("CAIRN_TWIN_CASES", 3) {
-        let mut case = Case::new(host, seed);
+        let mut case = Case::new(host, seed, false);
         for _ in 0..CHECKPOINTS {
             case.live(&mut tally);
-            for user in USERS {
-                let report: Vec<_> = (case.compare(user, &mut tally).iter())
-                    .map(|(read, all)| format!("{} in {read}, such as {}", all.len(), all[0]))
-                    .collect();
-                let report = report.join("\n");
-                assert!(report.is_empty(), "CAIRN_TWIN_SEED={seed}, for {user}:\n{report}");
-            }
+            case.expect_no_difference(&mut tally);
         }
     }
     println!("{tally:#?}");
@@ -165,9 +180,27 @@ fn a_caller_cannot_tell_the_catalog_from_its_twin(host: Host) {
     assert!(missed.is_empty(), "these never came up, so run more cases: {missed:?}");
 }
 
+/// The catalog embeds its entries as they come and change, and the twin all at once.
+fn nor_can_one_who_searches_by_meaning(host: Host) {
+    let mut case = Case::new(host, setting("CAIRN_TWIN_SEED", 1), true);
+    if !embedded(&case.server) {
+        return;
+    }
+    let mut tally = Tally::default();
+    case.live(&mut tally);
+    case.expect_no_difference(&mut tally);
+
+    case.server.admin().import(&[grant(&format!("user:{}", USERS[0]), "viewer", "*")]).ok();
+    let caught = case.compare(USERS[0], &mut Tally::default());
+    for name in BY_MEANING.map(|read| read.name) {
+        assert!(tally.0[&format!("a full answer from {name}")] > 10, "{name} hardly came up");
+        assert!(caught.contains_key(name), "{name} would not notice a leak");
+    }
+}
+
 /// The leak is grants that the server has and the model has not.
 fn every_read_would_show_a_leak(host: Host) {
-    let (mut case, user) = (Case::new(host, 1), USERS[0]);
+    let (mut case, user) = (Case::new(host, 1, false), USERS[0]);
     case.live(&mut Tally::default());
     let leaks = ["*", "aspect_type:cost"].map(|on| grant(&format!("user:{user}"), "viewer", on));
     case.server.admin().import(&leaks).ok();

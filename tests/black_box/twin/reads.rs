@@ -15,6 +15,25 @@ pub struct Read {
 
 const HIT: &str = r#""score":"#;
 
+/// Asked only of catalogs that have the embedding model.
+pub const BY_MEANING: [Read; 2] = [
+    Read { name: "similar meaning", substance: r#""in":"meaning""#, paths: questions },
+    Read { name: "related words", substance: r#""in":"related""#, paths: questions },
+];
+
+fn questions(random: &mut Random, model: &Model) -> Vec<String> {
+    searches(random, model, 20, |random, model| {
+        let near = random.pick(&["clients", "wages", "inventory", "purchases", "area", "profit"]);
+        let (word, filter) = (random.word(), predicate(random, model));
+        random.pick(&[
+            near.to_owned(),
+            format!("{near} {word}"),
+            format!("{near} {filter}"),
+            format!("Which {near} do we keep (by day), and where's their \"{word}\" list?"),
+        ])
+    })
+}
+
 pub const READS: [Read; 19] = [
     Read { name: "search by words", substance: HIT, paths: |r, m| searches(r, m, 40, words) },
     Read { name: "search with typos", substance: r#""read_as":"#, paths: typos },

@@ -91,7 +91,7 @@ impl<'a> Matcher<'a> {
         let candidates = self.candidates(reading, &sketch, &weights, &words, &within)?;
         let mut siblings = Siblings::new(self.view, weights.sibling, &candidates);
 
-        let mut matches = words.having_all.clone();
+        let mut matches = &words.having_all | &words.named_by_all;
         matches.extend(tiers.keys().map(|&key| key as usize));
         if makes_sense(reading, &words, candidates.values().copied().fold(0.0, f32::max)) {
             let good = candidates.iter().filter(|(_, score)| **score >= LEAST_SCORE);
