@@ -90,6 +90,10 @@ impl Change<'_> {
             return Err(too_large(format_args!("{} linked terms", limits::ENTRY_TERMS)));
         }
         self.review_vector(key, &merged)?;
+        // A run holds an entry once, and one change can both edit and move it.
+        if self.postings.holds(key) {
+            self.flush_postings()?;
+        }
         let path = self.state.tree.path(key);
         let kind =
             merged.kind.as_deref().unwrap_or(default_type(&path, !merged.columns.is_empty()));

@@ -72,6 +72,10 @@ impl RunBuilder {
         self.postings.len() >= RUN_POSTINGS
     }
 
+    pub fn holds(&self, key: Key) -> bool {
+        self.added.contains(key)
+    }
+
     pub fn remove_entry(&mut self, key: Key) {
         self.removed.insert(key);
     }
