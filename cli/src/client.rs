@@ -72,8 +72,16 @@ impl Client {
     }
 
     pub fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
-        let body = serde_json::to_vec(body)?;
-        self.read(self.call(Method::POST, path, Some("application/json"), body)?)
+        self.read(self.submit(path, body)?)
+    }
+
+    /// Posts JSON, and leaves the answer unread.
+    pub fn submit(&self, path: &str, body: &impl Serialize) -> Result<Body> {
+        self.call(Method::POST, path, Some("application/json"), serde_json::to_vec(body)?)
+    }
+
+    pub fn post_file<T: DeserializeOwned>(&self, path: &str, file: &[u8]) -> Result<T> {
+        self.read(self.call(Method::POST, path, Some("application/octet-stream"), file)?)
     }
 
     pub fn post_lines<T: DeserializeOwned>(&self, path: &str, lines: &[u8]) -> Result<T> {

@@ -10,7 +10,9 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::commands::{export, get, import, search, sign_in_link, token};
+use crate::commands::{
+    export, get, glossary, history, import, move_entry, search, set, sheet, sign_in_link, token,
+};
 
 /// The system's allocator keeps the buffers of a large import for good, which triples a server's
 /// resident memory.
@@ -31,6 +33,18 @@ enum Command {
     Search(search::Args),
     /// Show one entry
     Get(get::Args),
+    /// Set one field of an entry or a column
+    Set(set::Args),
+    /// Show who changed what in an entry, and when
+    History(history::Args),
+    /// Give an entry another id; its links go with it
+    Move(move_entry::Args),
+    /// Import, export and list glossary terms
+    #[command(subcommand)]
+    Glossary(glossary::Command),
+    /// Edit search results in a spreadsheet
+    #[command(subcommand)]
+    Sheet(sheet::Command),
     /// Make a one-time link that signs a user in to the web app (admins only)
     SignInLink(sign_in_link::Args),
     /// Create, list and revoke bearer tokens
@@ -45,6 +59,11 @@ fn main() -> ExitCode {
         Command::Export(args) => export::run(&args),
         Command::Search(args) => search::run(&args),
         Command::Get(args) => get::run(&args),
+        Command::Set(args) => set::run(&args),
+        Command::History(args) => history::run(&args),
+        Command::Move(args) => move_entry::run(&args),
+        Command::Glossary(command) => glossary::run(&command),
+        Command::Sheet(command) => sheet::run(&command),
         Command::SignInLink(args) => sign_in_link::run(&args),
         Command::Token(command) => token::run(&command),
     };

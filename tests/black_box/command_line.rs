@@ -16,6 +16,8 @@ use crate::harness::*;
 on_both_hosts!(
     import_search_get_and_export,
     a_large_file_loads_with_its_definitions_last,
+    terms_that_link_to_each_other_load_in_any_order,
+    editing_and_files,
     tokens_and_links,
 );
 
@@ -66,6 +68,63 @@ impl Shell {
         assert_eq!((output.status.code(), output.stdout.len()), (Some(code), 0), "{message}");
         assert!(saying.iter().all(|part| message.contains(part)), "{message}");
     }
+}
+
+fn terms_that_link_to_each_other_load_in_any_order(host: Host) {
+    let server = host.start();
+    let shell = Shell::new(server.url());
+    // Each names the next, and there is too much text for one request.
+    let linked = |n: usize| {
+        let next = format!("glossary:g.t{}", (n + 1) % 6);
+        let link = [
+            json!({ "related": [next] }),
+            json!({ "replaced_by": next }),
+            json!({ "terms": [next] }),
+        ];
+        let term = with(term(&format!("glossary:g.t{n}"), "T", &[]), link[n % 3].clone());
+        with(term, json!({ "description": " ".repeat(3 * MIB) }))
+    };
+    let mut records = vec![
+        json!({ "kind": "entry_type", "id": "api", "required_aspects": ["sla"] }),
+        json!({ "kind": "aspect_type", "id": "sla", "fields": [{ "name": "tier", "type": "int" }] }),
+        edit("apis:older.than_its_type", json!({ "type": "api" })),
+    ];
+    records.extend((0..6).map(linked));
+    shell.write("terms.jsonl", lines(&records));
+
+    let first = shell.json("import terms.jsonl");
+    assert_eq!((&first["records"], &first["created"]), (&json!(9), &json!(9)));
+    assert_eq!(server.admin().entry("glossary:g.t1")["replaced_by"], "glossary:g.t2");
+    assert_eq!(server.admin().entry("glossary:g.t5")["terms"], json!(["glossary:g.t0"]));
+    assert_eq!(shell.json("import terms.jsonl")["unchanged"], 9);
+}
+
+fn editing_and_files(host: Host) {
+    let server = host.start_with(&[table("pg:db.sales", json!({ "description": "Old" }))]);
+    let shell = Shell::new(server.url());
+    shell.write("terms.csv", "Term,Definition,Synonyms\nNet sales,What is left,takings\n");
+    let preview = shell.run("glossary import terms.csv --into Retail --dry-run");
+    assert!(preview.contains("created glossary:retail.net_sales"), "{preview}");
+    assert_eq!(shell.json("glossary list"), json!([]));
+    shell.run("glossary import terms.csv --into Retail");
+    shell.run("move glossary:retail.net_sales glossary:retail.net");
+    assert!(shell.run("glossary export retail").ends_with("\"net\"\r\n"));
+
+    shell.run("set pg:db.sales term:glossary:retail.net yes");
+    let found = shell.run("search takings");
+    assert!(found.starts_with("Net sales") && found.contains("[term Net sales] Old"), "{found}");
+
+    shell.run("sheet export type=table --output sheet.csv");
+    shell.write(
+        "sheet.csv",
+        String::from_utf8(shell.read("sheet.csv")).unwrap().replace("\"Old", "\"Mine"),
+    );
+    shell.run("set pg:db.sales description Theirs");
+    assert!(shell.run("sheet import sheet.csv --dry-run").contains("catalog: Theirs"));
+    shell.fails("sheet import sheet.csv", 1, &["sheet.csv: line 2: description"]);
+    shell.run("sheet import sheet.csv --on-conflict overwrite");
+    assert!(shell.run("history pg:db.sales").contains(r#"description: "Theirs" → "Mine""#));
+    shell.fails("set pg:db.sales classification secret", 1, &["`secret` is not a classification"]);
 }
 
 fn gzip(text: &str) -> Vec<u8> {

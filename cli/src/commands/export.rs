@@ -1,15 +1,11 @@
-//! The export goes to a temporary file first, so that a broken download is never taken for a
-//! whole one, and never replaces one.
-
-use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use tempfile::NamedTempFile;
 
+use super::output;
 use crate::client::{Client, Server};
 use crate::terminal::{counted, note};
 
@@ -31,27 +27,21 @@ pub fn run(args: &Args) -> Result<()> {
         io::copy(&mut whole, &mut io::stdout().lock())?;
         return Ok(());
     };
-    let records =
-        save(&client, path).with_context(|| format!("{} was not written", path.display()))?;
+    let records = save(&client, path)?;
     note(format!("Wrote {} to {}.", counted(records, "record"), path.display()));
     Ok(())
 }
 
 fn save(client: &Client, path: &Path) -> Result<usize> {
-    let target = if path.exists() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
-    ensure!(target.is_file() || !target.exists(), "it is not a regular file");
-    let mut draft = NamedTempFile::with_prefix_in(".partial-", target.parent().unwrap_or(&target))?;
-    let records = if path.extension().is_some_and(|extension| extension == "gz") {
-        let mut compressed = GzEncoder::new(&mut draft, Compression::default());
+    output::replace(path, |file| {
+        if path.extension().is_none_or(|extension| extension != "gz") {
+            return download(client, file);
+        }
+        let mut compressed = GzEncoder::new(file, Compression::default());
         let records = download(client, &mut compressed)?;
         compressed.finish()?;
-        records
-    } else {
-        download(client, &mut draft)?
-    };
-    File::sync_all(draft.as_file())?;
-    draft.persist(&target)?;
-    Ok(records)
+        Ok(records)
+    })
 }
 
 /// Returns the number of records.

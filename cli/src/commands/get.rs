@@ -46,16 +46,31 @@ fn describe(entry: &Entry, out: &mut dyn Write) -> io::Result<()> {
 fn facts(entry: &Entry) -> Table<2> {
     let names = |parties: &[Party]| listed(parties.iter().map(|party| party.name.clone()));
     let owners = if entry.owners.is_empty() { "none".to_owned() } else { names(&entry.owners) };
+    let term_name = |id: &EntryId| {
+        let term = entry.linked_terms.iter().find(|term| term.id == *id);
+        term.map_or_else(|| id.to_string(), |term| term.name.clone())
+    };
+    let is_own_or_columns = |id: &&EntryId| {
+        entry.terms.contains(id)
+            || !entry.related.iter().chain(&entry.replaced_by).any(|other| other == *id)
+    };
+    let terms = entry.linked_terms.iter().map(|term| &term.id).filter(is_own_or_columns);
     let mut table = Table::without_header();
     for (label, value) in [
         ("Id", entry.id.to_string()),
         ("Name", entry.name.clone()),
         ("Type", entry.kind.clone()),
+        ("Status", listed(entry.status.iter().map(ToString::to_string))),
+        ("Replaced by", listed(entry.replaced_by.iter().map(term_name))),
         ("Classification", entry.classification.to_string()),
         ("Owners", owners),
         ("Stewards", names(&entry.stewards)),
         ("Synonyms", entry.synonyms.join(", ")),
-        ("Terms", listed(entry.linked_terms.iter().map(|term| term.name.clone()))),
+        ("Abbreviations", entry.abbreviations.join(", ")),
+        ("Related", listed(entry.related.iter().map(term_name))),
+        ("Terms", listed(terms.map(term_name))),
+        ("Domain", entry.domain.clone().unwrap_or_default()),
+        ("Layer", listed(entry.layer.iter().map(ToString::to_string))),
         ("Labels", listed(entry.labels.iter().map(|(key, value)| format!("{key}={value}")))),
         ("Location", entry.location.clone().unwrap_or_default()),
         ("Sources", entry.sources.join(", ")),

@@ -1,14 +1,17 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
+use cairn_shared::glossary::Term;
 use cairn_shared::limits::{DEFAULT_PAGE, LARGEST_PAGE};
-use cairn_shared::search::{Filter, Hit, Mode, SearchPage, SearchRequest, Sort};
+use cairn_shared::search::{Filter, Hit, Mode, Place, SearchPage, SearchRequest, Sort};
+use console::style;
 
 use crate::client::{Client, Server};
-use crate::terminal::{Format, Table, counted, note};
+use crate::terminal::{Format, Table, counted, harmless, note};
 
+/// What to search for.
 #[derive(clap::Args)]
-pub struct Args {
+pub struct Query {
     /// Words, "quoted text" and predicates such as column:email; none lists everything.
     /// Put `--` before a query that starts with a minus
     query: Vec<String>,
@@ -21,6 +24,24 @@ pub struct Args {
     /// hybrid or keyword
     #[arg(long, default_value_t)]
     mode: Mode,
+}
+
+impl Query {
+    pub fn request(&self) -> SearchRequest {
+        SearchRequest {
+            q: self.query.join(" "),
+            filter: self.filter.clone(),
+            sort: self.sort,
+            mode: self.mode,
+            ..SearchRequest::default()
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    query: Query,
     /// The most hits to show
     #[arg(short = 'n', long, default_value_t = DEFAULT_PAGE)]
     limit: usize,
@@ -34,15 +55,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let request = SearchRequest {
-        q: args.query.join(" "),
-        filter: args.filter.clone(),
-        sort: args.sort,
-        mode: args.mode,
-        ..SearchRequest::default()
-    };
     let wanted = if args.all { usize::MAX } else { args.limit };
-    let found = gather(&args.server.client()?, &request, wanted)?;
+    let found = gather(&args.server.client()?, &args.query.request(), wanted)?;
     args.format.print(&found, |out| describe(&found, out))
 }
 
@@ -66,6 +80,7 @@ fn describe(found: &SearchPage, out: &mut dyn Write) -> io::Result<()> {
     for correction in &found.corrections {
         note(format!("Read \"{}\" as \"{}\".", correction.typed, correction.read_as));
     }
+    found.definitions.iter().try_for_each(|term| define(term, out))?;
     if !found.hits.is_empty() {
         let mut table = Table::new(["ID", "TYPE", "CLASSIFICATION", "OWNER", "ABOUT"]);
         for hit in &found.hits {
@@ -84,10 +99,33 @@ fn describe(found: &SearchPage, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-/// The description, after the column or term that matched, if that is why it was found.
+fn define(term: &Term, out: &mut dyn Write) -> io::Result<()> {
+    let status = term.status.map(|status| format!(", {status}")).unwrap_or_default();
+    writeln!(
+        out,
+        "{} {}",
+        style(harmless(&term.name)).bold(),
+        harmless(&format!("({}{status})", term.id))
+    )?;
+    let others = [term.synonyms.as_slice(), &term.abbreviations].concat().join(", ");
+    let others = (!others.is_empty()).then(|| format!("Also: {others}"));
+    let replacement = term.replaced_by.as_ref().map(|new| format!("Use instead: {}", new.name));
+    for line in term.definition.lines().chain(others.as_deref()).chain(replacement.as_deref()) {
+        writeln!(out, "  {}", harmless(line))?;
+    }
+    writeln!(out)
+}
+
+/// The description, after why it was found, unless that is plain to see.
 fn about(hit: &Hit) -> String {
-    match hit.matched.first().and_then(|matched| Some((matched.place, matched.name.as_ref()?))) {
-        Some((place, name)) => format!("[{place} {name}] {}", hit.description),
+    let reason = hit.matched.first().and_then(|matched| match (matched.place, &matched.name) {
+        (Place::Meaning, _) => Some("similar meaning".to_owned()),
+        (Place::Related, Some(word)) => Some(format!("similar word {word}")),
+        (Place::ColumnDescription, Some(column)) => Some(format!("note on {column}")),
+        (place, name) => name.as_ref().map(|name| format!("{place} {name}")),
+    });
+    match reason {
+        Some(reason) => format!("[{reason}] {}", hit.description),
         None => hit.description.clone(),
     }
 }

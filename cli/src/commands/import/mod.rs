@@ -4,6 +4,7 @@ mod input;
 mod spool;
 mod stage;
 
+use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
@@ -13,7 +14,8 @@ use cairn_shared::record::ImportSummary;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use self::spool::{Batch, Spool};
-use self::stage::Stager;
+use self::stage::{Stage, Stager};
+use super::glossary::for_each_term;
 use crate::client::{Client, Server};
 use crate::terminal::{Format, counted, note};
 
@@ -68,7 +70,14 @@ fn read(args: &Args) -> Result<Spool> {
     let mut spool = Spool::default();
     input::for_each_record(&args.files, |place, record| {
         bar.inc(1);
-        spool.push(stager.stage(record)?, place, record).context("cannot write a temporary file")
+        let stage = stager.stage(record)?;
+        let mut push = |stage, record: &str| {
+            spool.push(stage, place, record).context("cannot write a temporary file")
+        };
+        if stage == Stage::TermsWithLinks {
+            push(Stage::Stubs, &stage::stub(record)?)?;
+        }
+        push(stage, record)
     })?;
     Ok(spool)
 }
@@ -78,10 +87,21 @@ fn send(client: &Client, spool: Spool, args: &Args) -> Result<ImportSummary> {
     let bar = progress(args, "Importing {wide_bar} {human_pos}/{human_len} records, {eta} left")?;
     bar.set_length(total as u64);
     let mut done = ImportSummary::default();
-    spool.for_each_batch(|batch| {
-        let part: ImportSummary = client
-            .post_lines("import", &batch.body)
-            .map_err(|error| explain(&error, batch, done.records, total, args))?;
+    // A stub would take the links from a term that exists.
+    let mut known = HashSet::new();
+    if spool.needs_stubs() {
+        for_each_term(client, None, |term| known.extend([term.id]))?;
+    }
+    let is_new = |stub: &str| stage::entry_id(stub).is_some_and(|id| known.insert(id));
+    let mut stubs = 0;
+    spool.for_each_batch(is_new, |batch| {
+        let part: ImportSummary = client.post_lines("import", &batch.body).map_err(|error| {
+            explain(&error, batch, (done.records, done.records + stubs == 0), total, args)
+        })?;
+        if batch.is_stubs {
+            stubs += part.created;
+            return Ok(());
+        }
         done.records += part.records;
         done.created += part.created;
         done.updated += part.updated;
@@ -94,14 +114,19 @@ fn send(client: &Client, spool: Spool, args: &Args) -> Result<ImportSummary> {
         }
         Ok(())
     })?;
-    Ok(done)
+    // Each stub was then updated by the record that the user sees as creating it.
+    Ok(ImportSummary {
+        created: done.created + stubs,
+        updated: done.updated.saturating_sub(stubs),
+        ..done
+    })
 }
 
 /// Says what went wrong, at which line of the user's own file, and where that leaves the catalog.
 fn explain(
     error: &anyhow::Error,
     batch: &Batch,
-    applied: usize,
+    (applied, is_first): (usize, bool),
     total: usize,
     args: &Args,
 ) -> anyhow::Error {
@@ -115,7 +140,7 @@ fn explain(
     };
     let again = "It is safe to run the same import again.";
     match (applied, problem) {
-        (0, Some(_)) => anyhow!("{cause}\n{NOTHING_APPLIED}"),
+        (0, Some(_)) if is_first => anyhow!("{cause}\n{NOTHING_APPLIED}"),
         (_, Some(_)) => anyhow!("{cause}\n{applied} of {total} records were applied. {again}"),
         (_, None) => anyhow!(
             "{cause}\n{applied} of {total} records were applied, and the next {} were not \

@@ -20,6 +20,8 @@ pub struct Batch {
     pub body: Vec<u8>,
     /// Where each line of the body came from.
     pub places: Vec<Place>,
+    /// Its records only make way for later ones, and are not the user's own.
+    pub is_stubs: bool,
 }
 
 impl Batch {
@@ -30,8 +32,7 @@ impl Batch {
     }
 
     fn has_room_for(&self, line: &str) -> bool {
-        let fits = self.places.len() < IMPORT_RECORDS && self.body.len() + line.len() < BATCH_BYTES;
-        fits || self.places.is_empty()
+        self.places.len() < IMPORT_RECORDS && self.body.len() + line.len() < BATCH_BYTES
     }
 }
 
@@ -48,39 +49,62 @@ impl Spool {
             Entry::Occupied(file) => file.into_mut(),
             Entry::Vacant(room) => room.insert(BufWriter::new(tempfile::tempfile()?)),
         };
-        self.records += 1;
-        self.bytes += record.len() + 1;
+        if stage != Stage::Stubs {
+            self.records += 1;
+            self.bytes += record.len() + 1;
+        }
         writeln!(file, "{} {} {record}", place.file, place.line)
     }
 
+    fn fits_one_request(&self) -> bool {
+        self.records <= IMPORT_RECORDS && self.bytes <= IMPORT_BYTES
+    }
+
+    pub fn needs_stubs(&self) -> bool {
+        !self.fits_one_request() && self.stages.contains_key(&Stage::Stubs)
+    }
+
     /// Input that fits one request goes as one, in its own order, so it is applied whole.
-    pub fn for_each_batch(self, mut send: impl FnMut(&Batch) -> Result<()>) -> Result<()> {
+    pub fn for_each_batch(
+        mut self,
+        mut is_stub_needed: impl FnMut(&str) -> bool,
+        mut send: impl FnMut(&Batch) -> Result<()>,
+    ) -> Result<()> {
         let mut batch = Batch::default();
-        if self.records <= IMPORT_RECORDS && self.bytes <= IMPORT_BYTES {
+        if self.fits_one_request() {
+            self.stages.remove(&Stage::Stubs);
             let mut records = self.into_records()?.collect::<Result<Vec<_>>>()?;
-            records.sort_by_key(|(place, _)| *place);
-            records.into_iter().for_each(|(place, line)| batch.push(place, &line));
+            records.sort_by_key(|(_, place, _)| *place);
+            records.into_iter().for_each(|(_, place, line)| batch.push(place, &line));
         } else {
             for record in self.into_records()? {
-                let (place, line) = record?;
-                if !batch.has_room_for(&line) {
+                let (stage, place, line) = record?;
+                let is_stub = stage == Stage::Stubs;
+                if is_stub && !is_stub_needed(&line) {
+                    continue;
+                }
+                let belongs = batch.is_stubs == is_stub && batch.has_room_for(&line);
+                if !belongs && !batch.places.is_empty() {
                     send(&std::mem::take(&mut batch))?;
                 }
+                batch.is_stubs = is_stub;
                 batch.push(place, &line);
             }
         }
         send(&batch)
     }
 
-    fn into_records(self) -> Result<impl Iterator<Item = Result<(Place, String)>>> {
-        let mut files = Vec::new();
-        for writer in self.stages.into_values() {
+    fn into_records(self) -> Result<impl Iterator<Item = Result<(Stage, Place, String)>>> {
+        let mut stages = Vec::new();
+        for (stage, writer) in self.stages {
             let mut file = writer.into_inner()?;
             file.rewind()?;
-            files.push(BufReader::new(file));
+            stages.push(BufReader::new(file).lines().map(move |line| {
+                let (place, record) = parse(&line?).context("a temporary file was damaged")?;
+                Ok((stage, place, record))
+            }));
         }
-        let lines = files.into_iter().flat_map(BufRead::lines);
-        Ok(lines.map(|line| parse(&line?).context("a temporary file was damaged")))
+        Ok(stages.into_iter().flatten())
     }
 }
 
@@ -106,7 +130,7 @@ mod tests {
             batches.push(batch.places.iter().map(|place| place.line).collect());
             Ok(())
         };
-        spool.for_each_batch(keep).unwrap();
+        spool.for_each_batch(|_| true, keep).unwrap();
         batches
     }
 

@@ -3,18 +3,24 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, anyhow, ensure};
+use cairn_shared::glossary::TERM;
+use cairn_shared::id::EntryId;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// Stages are sent in this order, and each keeps the order of the input.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
     Definitions,
     Terms,
+    /// The next stage's terms without their links, which may point to any later batch.
+    Stubs,
     TermsWithLinks,
     Entries,
     /// Grants, lineage, deletions, and whatever follows a deletion of the same thing.
     Rest,
+    /// Last, because entries may be older than the aspects that their type demands.
+    EntryTypes,
 }
 
 /// The few fields that decide a record's stage. Judging the record is left to the server.
@@ -26,6 +32,10 @@ struct Outline {
     #[serde(rename = "type")]
     entry_type: Value,
     terms: Value,
+    added_terms: Value,
+    removed_terms: Value,
+    related: Value,
+    replaced_by: Value,
     delete: Value,
 }
 
@@ -45,11 +55,17 @@ impl Stager {
         if outline.delete == true {
             self.deleted.insert(id.to_owned());
         }
-        let links = outline.terms.as_array().is_some_and(|terms| !terms.is_empty());
-        Ok(match outline.kind.as_str() {
+        let lists =
+            [&outline.terms, &outline.added_terms, &outline.removed_terms, &outline.related];
+        let links = outline.replaced_by.is_string()
+            || lists.iter().any(|list| list.as_array().is_some_and(|terms| !terms.is_empty()));
+        let word = |value: &Value| value.as_str().map(str::to_ascii_lowercase);
+        let is_term = word(&outline.entry_type).is_some_and(|kind| kind == TERM);
+        Ok(match word(&outline.kind).as_deref() {
+            Some("entry_type") => Stage::EntryTypes,
             _ if self.follows_deletion(id) => Stage::Rest,
             Some("user" | "group" | "aspect_type" | "policy_tag") => Stage::Definitions,
-            Some("entry") if outline.entry_type != "term" => Stage::Entries,
+            Some("entry") if !is_term => Stage::Entries,
             Some("entry") if links => Stage::TermsWithLinks,
             Some("entry") => Stage::Terms,
             _ => Stage::Rest,
@@ -60,6 +76,19 @@ impl Stager {
         let ancestors = id.match_indices('.').filter_map(|(end, _)| id.get(..end));
         ancestors.chain([id]).any(|name| self.deleted.contains(name))
     }
+}
+
+/// A term's record without what names other terms.
+pub fn stub(record: &str) -> Result<String> {
+    let mut fields: Map<String, Value> = serde_json::from_str(record)?;
+    for field in ["terms", "added_terms", "removed_terms", "related", "replaced_by", "columns"] {
+        fields.remove(field);
+    }
+    Ok(Value::Object(fields).to_string())
+}
+
+pub fn entry_id(record: &str) -> Option<EntryId> {
+    serde_json::from_str::<Outline>(record).ok()?.id.as_str()?.parse().ok()
 }
 
 /// The parser sees one line at a time, so its own line number would mislead.
