@@ -4,6 +4,7 @@ use cairn_shared::access::{Resource, Role};
 use cairn_shared::lineage::Direction;
 use cairn_shared::problem::Problem;
 use cairn_shared::search::{Filter, Mode, Sort};
+use cairn_shared::sheets::OnConflict;
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
@@ -13,7 +14,7 @@ use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
     info(title = "Cairn", description = "A data catalog: who owns a table, how sensitive it is, and how good."),
     security(("token" = [])),
     // Parameters do not register their own types.
-    components(schemas(Problem, Direction, Filter, Mode, Resource, Role, Sort))
+    components(schemas(Problem, Direction, Filter, Mode, OnConflict, Resource, Role, Sort))
 )]
 struct Shared;
 

@@ -68,7 +68,7 @@ impl Default for Room {
 
 impl Room {
     /// About what a string costs besides its text.
-    const STRING_BYTES: usize = 32;
+    pub const STRING_BYTES: usize = 32;
 
     pub fn take(&mut self, bytes: usize) -> Result<()> {
         self.0 = self.0.checked_sub(bytes).filter(|&left| left > 0).ok_or_else(|| {

@@ -16,6 +16,7 @@ use cairn_shared::browse::BrowseNode;
 use cairn_shared::entry::Entry;
 use cairn_shared::id::EntryId;
 use cairn_shared::record::AspectTypeRecord;
+use unicode_normalization::UnicodeNormalization;
 
 pub use self::fault::{Fault, Place};
 
@@ -36,9 +37,14 @@ pub trait Lookup {
     fn owns_catalog(&self) -> Result<bool, Self::Error>;
 }
 
+/// A name without what cannot be seen in it: the kind of its spaces, and how accents are encoded.
+fn plain(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
+}
+
 /// The form in which names are compared.
 fn folded(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    plain(name).to_lowercase()
 }
 
 fn counted(count: usize, one: &str, many: &str) -> String {

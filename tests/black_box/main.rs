@@ -38,6 +38,7 @@ mod predicates;
 mod real_tables;
 mod records;
 mod round_trip;
+mod sheets;
 mod twin;
 mod user_cases;
 mod widening;

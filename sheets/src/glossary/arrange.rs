@@ -6,7 +6,10 @@ use cairn_shared::sheets::FILE_ROWS;
 
 use super::{Concept, Kind, too_many_concepts};
 use crate::fault::{Fault, Notes, Result};
-use crate::folded;
+use crate::{folded, plain};
+
+/// Telling namesakes apart takes time that grows with the square of their number.
+const MOST_NAMESAKES: usize = 500;
 
 pub(super) struct Item {
     pub concept: Concept,
@@ -31,7 +34,8 @@ impl Outline {
         // Categories first, so that a path finds them where they belong.
         let mut stated: Vec<usize> = (0..outline.items.len()).collect();
         stated.sort_by_key(|&index| {
-            outline.concept(index).map(|c| (c.kind != Some(Kind::Category), c.categories.len()))
+            let category = outline.concept(index).filter(|c| c.kind == Some(Kind::Category));
+            category.map_or(usize::MAX, |category| category.categories.len())
         });
         for index in stated {
             let parent = outline.find_parent(index, notes)?;
@@ -61,7 +65,10 @@ impl Outline {
         self.by_key.get(reference).map_or_else(|| self.named(reference), std::slice::from_ref)
     }
 
-    fn add(&mut self, item: Item) -> Result<usize> {
+    fn add(&mut self, mut item: Item) -> Result<usize> {
+        if item.concept.exported_as.is_none() {
+            item.concept.name = plain(&item.concept.name);
+        }
         let (index, concept) = (self.items.len(), &item.concept);
         if index == FILE_ROWS {
             return Err(too_many_concepts());
@@ -73,7 +80,12 @@ impl Outline {
             let reason = format!("`{key}` is also the id in line {line}; each needs its own");
             return Err(Fault::new(reason).on_line(concept.line));
         }
-        self.by_name.entry(folded(&concept.name)).or_default().push(index);
+        let namesakes = self.by_name.entry(folded(&concept.name)).or_default();
+        if namesakes.len() == MOST_NAMESAKES {
+            let reason = format!("more than {MOST_NAMESAKES} terms are called `{}`", concept.name);
+            return Err(Fault::new(reason).on_line(concept.line));
+        }
+        namesakes.push(index);
         self.items.push(item);
         Ok(index)
     }

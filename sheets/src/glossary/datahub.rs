@@ -9,6 +9,7 @@ use serde_saphyr::Spanned;
 
 use super::{Concept, Kind};
 use crate::fault::{Fault, Notes, Result};
+use crate::file::Room;
 
 /// The file itself, a node or a term.
 #[derive(Default, Deserialize)]
@@ -66,12 +67,13 @@ struct Owners {
     groups: Option<Vec<String>>,
 }
 
-pub(super) fn starts(first_line: &str) -> bool {
-    let key = first_line.split_once(':').map(|(key, _)| key.trim_matches(['"', '\'', ' ']));
-    ["---", "%YAML"].iter().any(|start| first_line.starts_with(start))
-        || key.is_some_and(|key| {
-            ["version", "source", "owners", "url", "nodes", "terms"].contains(&key)
-        })
+/// In a sheet, a line that starts with `terms:` is part of a cell.
+pub(super) fn is_glossary<'a>(first: &str, mut lines: impl Iterator<Item = &'a str>) -> bool {
+    let has_key = |line: &str, keys: &[&str]| {
+        line.split_once(':').is_some_and(|(key, _)| keys.contains(&key.trim_matches(['"', '\''])))
+    };
+    let may_be_sheet = first.contains([',', ';', '\t', '|']) && !has_key(first, &["source", "url"]);
+    !may_be_sheet && lines.any(|line| has_key(line, &["nodes", "terms"]))
 }
 
 fn fault(error: serde_saphyr::Error) -> Fault {
@@ -94,7 +96,7 @@ pub(super) fn read(text: &str, notes: &mut Notes) -> Result<Vec<Concept>> {
     }
     let mut concepts = Vec::new();
     let stewards = file.owners.take().map(principals);
-    add_contents(file, None, stewards.as_ref(), &mut concepts, notes)?;
+    add_contents(file, None, stewards.as_ref(), &mut concepts, &mut Room::default(), notes)?;
     Ok(concepts)
 }
 
@@ -123,6 +125,7 @@ fn add_contents(
     path: Option<&str>,
     stewards: Option<&Vec<String>>,
     concepts: &mut Vec<Concept>,
+    room: &mut Room,
     notes: &mut Notes,
 ) -> Result<()> {
     let nodes = holder.nodes.into_iter().flatten().map(|node| (Kind::Category, node));
@@ -138,7 +141,7 @@ fn add_contents(
             })?;
         let (line, name) = (name.referenced.line() as usize, name.value.trim().to_owned());
         let key = path.map_or(name.clone(), |path| format!("{path}.{name}"));
-        concepts.push(Concept {
+        let concept = Concept {
             line,
             kind: Some(kind),
             key: Some(key.clone()),
@@ -149,8 +152,9 @@ fn add_contents(
             labels: Some(item.take_labels()),
             name,
             ..Concept::default()
-        });
-        add_contents(item, Some(&key), None, concepts, notes)?;
+        };
+        concepts.push(concept.within(room)?);
+        add_contents(item, Some(&key), None, concepts, room, notes)?;
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 use super::sheet::{self, Meaning};
 use super::{Concept, Kind};
 use crate::fault::{Notes, Result};
+use crate::file::Room;
 use crate::table::{Column, Row, Table};
 
 const STEWARDS: usize = 2;
@@ -46,12 +47,13 @@ pub(super) fn read(table: &Table, kind: Kind, notes: &mut Notes) -> Result<Vec<C
         column.map(|(meaning, title)| Column { meaning, position, title: title.to_owned() })
     });
     let columns: Vec<_> = known.collect();
+    let mut room = Room::default();
     let concept = |row: &Row| {
         let assets = row.raw(TAGGED_ASSETS);
         if kind == Kind::Term && !assets.is_empty() {
             notes.add(row.number, format!("The tagged assets `{assets}` were not linked."));
         }
-        Ok(Concept { kind: Some(kind), ..sheet::concept(row, &columns, notes)? })
+        Concept { kind: Some(kind), ..sheet::concept(row, &columns, notes)? }.within(&mut room)
     };
     table.rows.iter().map(concept).collect()
 }

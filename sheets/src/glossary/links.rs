@@ -10,6 +10,7 @@ use super::arrange::Outline;
 use super::tree::Tree;
 use crate::Lookup;
 use crate::fault::Notes;
+use crate::file::Room;
 
 #[derive(Default)]
 pub(super) struct Links {
@@ -42,13 +43,18 @@ impl Links {
             }
             Ok(found.into_iter().map(|node| tree.id(Some(node))).collect::<Result<_, _>>()?)
         };
-        let mut links = Self::default();
+        let (mut links, mut room) = (Self::default(), Room::default());
         for (index, item) in outline.in_order() {
             let (concept, id) = (&item.concept, tree.id(nodes.get(&index).copied())?);
             let mut find = |reference: &str| {
                 let why = match terms_called(reference)?.as_slice() {
                     [only] if *only == id => "that is the term itself",
-                    [only] => return Ok::<_, L::Error>(Some(only.clone())),
+                    [only] => {
+                        room.take(
+                            only.segments().iter().map(|s| s.len() + Room::STRING_BYTES).sum(),
+                        )?;
+                        return Ok::<_, L::Error>(Some(only.clone()));
+                    }
                     [] => "there is no such term",
                     _ => "several terms have that name",
                 };

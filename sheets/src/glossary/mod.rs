@@ -24,7 +24,7 @@ use cairn_shared::sheets::{FILE_ROWS, GlossaryImportRequest};
 pub use self::export::export;
 pub use self::records::Plan;
 use crate::fault::{Fault, Notes, Result};
-use crate::file::File;
+use crate::file::{File, Room};
 use crate::table::Table;
 use crate::{Lookup, counted};
 
@@ -73,6 +73,18 @@ struct Concept {
     is_implied: bool,
 }
 
+impl Concept {
+    /// Charges for its lists, which can take many times the memory of their text.
+    fn within(self, room: &mut Room) -> Result<Self> {
+        let lists =
+            [&self.synonyms, &self.abbreviations, &self.related, &self.stewards, &self.owners];
+        let texts = lists.into_iter().flatten().chain([&self.categories, &self.parents]).flatten();
+        let labels = self.labels.iter().flatten().flat_map(|(key, value)| [key, value]);
+        room.take(texts.chain(labels).map(|text| text.len() + Room::STRING_BYTES).sum())?;
+        Ok(self)
+    }
+}
+
 fn too_many_concepts() -> Fault {
     Fault::too_large(format!("a file has at most {FILE_ROWS} terms and categories; split it"))
 }
@@ -82,11 +94,12 @@ fn read(bytes: &[u8], notes: &mut Notes) -> Result<(&'static str, Vec<Concept>)>
     let file = File::open(bytes)?;
     if let File::Text(text) = &file {
         let is_content = |line: &&str| !line.is_empty() && !line.starts_with('#');
-        let first = text.split(['\n', '\r']).map(str::trim).find(is_content).unwrap_or_default();
+        let lines = text.split(['\n', '\r']);
+        let first = lines.clone().map(str::trim).find(is_content).unwrap_or_default();
         if skos::starts(first) {
             return Ok(("SKOS in Turtle", skos::read(text, notes)?));
         }
-        if datahub::starts(first) {
+        if datahub::is_glossary(first, lines) {
             return Ok(("DataHub YAML", datahub::read(text, notes)?));
         }
     }

@@ -6,6 +6,7 @@ use cairn_shared::id::EntryId;
 
 use super::{Concept, Kind};
 use crate::fault::{Fault, Notes, Result};
+use crate::file::Room;
 use crate::list;
 use crate::table::{Column, Row, Table, title_key};
 
@@ -78,7 +79,8 @@ pub(super) fn read(mut table: Table, notes: &mut Notes) -> Result<Vec<Concept>> 
     let mut columns = table.take_header(&header_score, meaning, notes)?;
     // What an empty cell means depends on the id, and a subcategory follows its category.
     columns.sort_by_key(|column| column.meaning as u8);
-    table.rows.iter().map(|row| concept(row, &columns, notes)).collect()
+    let mut room = Room::default();
+    table.rows.iter().map(|row| concept(row, &columns, notes)?.within(&mut room)).collect()
 }
 
 pub(super) fn concept(

@@ -159,7 +159,7 @@ impl Graph {
             let things = counted(others.len(), "thing", "things");
             notes.add(None, format!("What is no skos:Concept was left out ({things})."));
         }
-        if subjects.iter().filter(|(_, s)| s.kind == Some(Kind::Term)).count() > FILE_ROWS {
+        if subjects.len() > FILE_ROWS {
             return Err(too_many_concepts());
         }
         subjects.sort_by(|(a_key, a), (b_key, b)| (a.line, a_key).cmp(&(b.line, b_key)));

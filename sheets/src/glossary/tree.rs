@@ -25,13 +25,16 @@ pub(super) struct Tree {
     top: EntryId,
     nodes: Vec<Node>,
     by_segment: HashMap<(Spot, String), usize>,
+    /// For each segment that was wanted twice, the number that it was last given.
+    last_numbers: HashMap<(Spot, String), usize>,
     /// Only those that were there before.
     by_name: HashMap<String, Vec<usize>>,
 }
 
 impl Tree {
     pub fn empty(top: EntryId) -> Self {
-        Self { top, nodes: Vec::new(), by_segment: HashMap::new(), by_name: HashMap::new() }
+        let (nodes, by_segment, last_numbers, by_name) = Default::default();
+        Self { top, nodes, by_segment, last_numbers, by_name }
     }
 
     /// Its nodes are in order of id, so each comes before those below it.
@@ -92,11 +95,12 @@ impl Tree {
 
     /// The segment, with a number after it if it is taken.
     fn claim(&mut self, parent: Spot, wanted: &str, index: usize) -> String {
-        let numbered = (2_usize..).map(|number| format!("{wanted}_{number}"));
-        let mut choices = std::iter::once(wanted.to_owned()).chain(numbered);
-        let free =
-            choices.find(|segment| !self.by_segment.contains_key(&(parent, segment.clone())));
-        let segment = free.unwrap_or_default();
+        let mut segment = wanted.to_owned();
+        while self.by_segment.contains_key(&(parent, segment.clone())) {
+            let number = self.last_numbers.entry((parent, wanted.to_owned())).or_insert(1);
+            *number += 1;
+            segment = format!("{wanted}_{number}");
+        }
         self.by_segment.insert((parent, segment.clone()), index);
         segment
     }

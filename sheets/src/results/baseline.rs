@@ -19,8 +19,8 @@ type Checksum = [u8; 4];
 pub(super) struct Baseline {
     /// Of each cell and each label that was not empty: its place, and its text.
     texts: BTreeMap<Checksum, Checksum>,
-    /// In full, because a term may have moved since, and only its old id can find it.
-    pub terms: Vec<String>,
+    /// An id on each line. In full, because a term may move, and then only its old id finds it.
+    pub terms: String,
 }
 
 fn checksum(text: &str) -> Checksum {

@@ -93,7 +93,9 @@ impl Heading {
             },
             Self::Layer => json!(text.parse::<Medallion>().map_err(Fault::new)?),
             Self::Aspect { holds: FieldType::Int, .. } => {
-                json!(text.parse::<i64>().map_err(|_| not("a whole number, such as 1200"))?)
+                // Tools that read a column with gaps as decimals write `12.0`.
+                let whole = text.strip_suffix(".0").unwrap_or(text);
+                json!(whole.parse::<i64>().map_err(|_| not("a whole number, such as 1200"))?)
             }
             Self::Aspect { holds: FieldType::Double, .. } => {
                 let number = text.parse::<f64>().ok().filter(|number| number.is_finite());

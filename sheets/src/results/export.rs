@@ -72,7 +72,7 @@ fn cells(subject: &Subject<'_>, headings: &[Heading]) -> Result<Cells> {
         if *heading != Heading::Baseline && text.encode_utf16().count() > most {
             TOO_LONG.clone_into(&mut text);
         } else if *heading == Heading::Terms {
-            baseline.terms = items.unwrap_or_default();
+            baseline.terms = items.unwrap_or_default().join("\n");
         } else {
             for item in items.iter().flatten() {
                 let key = if *heading == Heading::Labels { &list::label(item).0 } else { item };

@@ -215,7 +215,7 @@ impl<'a, L: Lookup> Merger<'a, L> {
 
     fn merge_terms(&mut self, cell: &Cell<'_>) -> Result<(), L::Error> {
         let (mut before, mut wanted) = (BTreeSet::new(), BTreeSet::new());
-        for term in &cell.baseline.terms {
+        for term in cell.baseline.terms.lines() {
             before.extend(self.terms_called(term)?);
         }
         for item in cell.items()? {
@@ -224,7 +224,7 @@ impl<'a, L: Lookup> Merger<'a, L> {
                     wanted.insert(only.clone());
                     continue;
                 }
-                [] if cell.baseline.terms.contains(&item) => continue,
+                [] if cell.baseline.terms.lines().any(|term| term == item) => continue,
                 [] => format!("no term has the name or id `{item}`"),
                 [one, other, ..] => format!("`{item}` could be `{one}` or `{other}`; give the id"),
             };
