@@ -2,19 +2,62 @@
 
 use cairn_shared::problem::Problem;
 use cairn_shared::session::{CSRF_HEADER, Session, SignIn};
-use gloo_net::http::{Request, Response};
+use gloo_net::http::{Method, Request, RequestBuilder, Response};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use wasm_bindgen::JsValue;
 
 use crate::session;
 
 const ROOT: &str = "/api/v1";
 
-pub async fn get<T: DeserializeOwned>(path: &str) -> Result<T, Problem> {
-    let answer = body(Request::get(&format!("{ROOT}{path}")).send().await).await;
+/// Every call of a signed-in user. An answer without content reads as `null`.
+async fn send(
+    method: Method,
+    path: &str,
+    content: Option<(&str, JsValue)>,
+) -> Result<String, Problem> {
+    let request =
+        RequestBuilder::new(&format!("{ROOT}{path}")).method(method).header(CSRF_HEADER, "1");
+    let request = match content {
+        Some((kind, content)) => request.header("content-type", kind).body(content),
+        None => request.build(),
+    };
+    let answer = body(request.map_err(unreachable)?.send().await).await;
     if answer.as_ref().is_err_and(|problem| problem.status == 401) {
         session::expire();
     }
-    parse(&answer?)
+    answer.map(|text| if text.is_empty() { "null".to_owned() } else { text })
+}
+
+pub async fn get<T: DeserializeOwned>(path: &str) -> Result<T, Problem> {
+    parse(&get_text(path).await?)
+}
+
+pub async fn get_text(path: &str) -> Result<String, Problem> {
+    send(Method::GET, path, None).await
+}
+
+pub async fn post<T: DeserializeOwned>(path: &str, content: &impl Serialize) -> Result<T, Problem> {
+    let json = serde_json::to_string(content).map_err(unreadable)?;
+    parse(&send(Method::POST, path, Some(("application/json", json.into()))).await?)
+}
+
+pub async fn upload<T: DeserializeOwned>(path: &str, file: web_sys::File) -> Result<T, Problem> {
+    parse(&send(Method::POST, path, Some(("application/octet-stream", file.into()))).await?)
+}
+
+/// Imports one record.
+pub async fn import(record: &serde_json::Value) -> Result<(), Problem> {
+    send(Method::POST, "/import", Some(("application/x-ndjson", record.to_string().into())))
+        .await
+        .map(drop)
+}
+
+/// A call that has no content either way.
+pub async fn call(method: Method, path: &str) -> Result<(), Problem> {
+    send(method, path, None).await.map(drop)
 }
 
 pub async fn sign_in(credential: &SignIn) -> Result<Session, Problem> {
@@ -45,7 +88,7 @@ async fn body(sent: Result<Response, gloo_net::Error>) -> Result<String, Problem
     }))
 }
 
-fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
+pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
     serde_json::from_str(text).map_err(unreadable)
 }
 

@@ -8,7 +8,8 @@ use web_sys::KeyboardEvent;
 
 use crate::address::{self, Address};
 use crate::remote::Remote;
-use crate::shell::{Recent, SECTIONS};
+use crate::shell::{Personal, SECTIONS};
+use crate::ui::parts::{all, live};
 use crate::ui::{Glyph, Icon, highlighted};
 use crate::{format, keyboard, links};
 
@@ -40,8 +41,9 @@ impl Choice {
     }
 }
 
-fn choices_before_typing(recent: Recent) -> Vec<Choice> {
-    let visits = recent.visits().into_iter().map(|at| Choice::entry(&at.id, &at.name, &at.kind));
+fn choices_before_typing(personal: Personal) -> Vec<Choice> {
+    let visits =
+        personal.recent.get().into_iter().map(|at| Choice::entry(&at.id, &at.name, &at.kind));
     let pages =
         SECTIONS.map(|(name, href, glyph)| Choice::page(name.into(), href.into(), glyph, "Page"));
     visits.chain(pages).collect()
@@ -71,7 +73,7 @@ pub fn Finder(
         Purpose::Search => ("suggestions", "Search tables, columns and terms"),
         Purpose::Open => ("quick-open", "Open a table, dataset or term by name"),
     };
-    let recent = Recent::current();
+    let personal = Personal::current();
     let text = RwSignal::new(String::new());
     let active = RwSignal::new(0);
     let dismissed = RwSignal::new(false);
@@ -80,10 +82,10 @@ pub fn Finder(
         (!text.read().trim().is_empty()).then(|| request.href())
     });
     let choices = Memo::new(move |_| match (text.read().trim(), purpose) {
-        ("", Purpose::Open) => choices_before_typing(recent),
+        ("", Purpose::Open) => choices_before_typing(personal),
         ("", Purpose::Search) => Vec::new(),
         (text, _) => {
-            let found = found.value.get().filter(|_| found.problem.read().is_none());
+            let found = found.value().filter(|_| found.problem.read().is_none());
             choices_for(text, found.as_deref(), purpose)
         }
     });
@@ -133,6 +135,7 @@ pub fn Finder(
                 <span class="truncate note">{choice.note}</span>
             </li>
         }
+        .into_any()
     };
 
     let input = NodeRef::<html::Input>::new();
@@ -174,7 +177,7 @@ pub fn Finder(
                 hidden=move || !expanded()
                 on:mousedown=|event| event.prevent_default()
             >
-                {move || choices.get().into_iter().enumerate().map(option).collect_view()}
+                {live(move || all(choices.get().into_iter().enumerate().map(option).collect()))}
             </ul>
         </div>
     }

@@ -1,7 +1,9 @@
 //! Numbers, times and the catalog's words, as people read them.
 
 use cairn_shared::Time;
+use cairn_shared::entry::{DOMAIN_LABEL, LAYER_LABEL, Medallion};
 use cairn_shared::id::EntryId;
+use serde_json::Value;
 
 pub fn number(value: usize) -> String {
     match value {
@@ -13,6 +15,33 @@ pub fn number(value: usize) -> String {
 /// "1 column", "2,000 columns".
 pub fn count(value: usize, noun: &str) -> String {
     format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
+}
+
+pub fn entries(value: usize) -> String {
+    format!("{} {}", number(value), if value == 1 { "entry" } else { "entries" })
+}
+
+/// Text as it is, and a list with commas.
+pub fn value(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(self::value).collect::<Vec<_>>().join(", "),
+        other => other.to_string(),
+    }
+}
+
+/// Whether a label is shown as the domain or the layer, and so not among the labels.
+pub fn is_built_in_label(key: &str, value: &str) -> bool {
+    key == DOMAIN_LABEL || (key == LAYER_LABEL && value.parse::<Medallion>().is_ok())
+}
+
+/// In the user's own time zone and manner.
+pub fn date(time: Time) -> String {
+    let date = js_sys::Date::new(&(time.timestamp_millis() as f64).into());
+    let style =
+        js_sys::JSON::parse(r#"{"dateStyle":"medium","timeStyle":"short"}"#).unwrap_or_default();
+    date.to_locale_string("default", &style).into()
 }
 
 /// `data_product` reads "Data product".

@@ -6,9 +6,12 @@
 mod address;
 mod api;
 mod browse;
+mod edit;
 mod entry;
 mod finder;
+mod form;
 mod format;
+mod glossary;
 mod home;
 mod keyboard;
 mod links;
@@ -18,6 +21,7 @@ mod search;
 mod session;
 mod shell;
 mod sign_in;
+mod types;
 mod ui;
 
 use wasm_bindgen::prelude::wasm_bindgen;

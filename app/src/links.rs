@@ -11,6 +11,21 @@ use crate::address::Address;
 pub const HOME: &str = "/";
 pub const SEARCH: &str = "/search";
 pub const BROWSE: &str = "/browse";
+pub const GLOSSARY: &str = "/glossary";
+pub const SUGGESTIONS: &str = "/glossary/suggestions";
+pub const TYPES: &str = "/types";
+
+pub fn glossary(id: &EntryId) -> String {
+    Address::new(GLOSSARY).and("in", id).href()
+}
+
+pub fn suggestions(term: &EntryId) -> String {
+    Address::new(SUGGESTIONS).and("term", term).href()
+}
+
+pub fn aspect_type(id: &str) -> String {
+    Address::new(TYPES).and("aspect", id).href()
+}
 
 pub fn entry(id: &EntryId) -> String {
     format!("/entries/{}", id.url_segment())

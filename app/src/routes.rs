@@ -8,10 +8,13 @@ use leptos_router::path;
 
 use crate::browse::BrowsePage;
 use crate::entry::EntryPage;
+use crate::glossary::{GlossaryPage, SuggestionsPage};
 use crate::home::HomePage;
 use crate::search::SearchPage;
 use crate::shell::Shell;
 use crate::sign_in::SignInPage;
+use crate::types::TypesPage;
+use crate::ui::parts::live;
 use crate::ui::{Failure, NotFound, Splash};
 use crate::{address, session};
 
@@ -33,7 +36,7 @@ fn Gate() -> impl IntoView {
     let at_sign_in = Memo::new(move |_| pathname.get() == SIGN_IN_PATH);
     let me = Memo::new(|_| session::state().map(|loaded| loaded.map(|session| session.me)));
     // Everything is rebuilt when the user changes, so no answer outlives the user it was for.
-    move || match me.get() {
+    live(move || match me.get() {
         None => view! { <Splash /> }.into_any(),
         Some(Err(problem)) => view! {
             <main class="centered">
@@ -48,7 +51,7 @@ fn Gate() -> impl IntoView {
         }
         .into_any(),
         Some(Ok(_)) => view! { <SignInPage /> }.into_any(),
-    }
+    })
 }
 
 #[component]
@@ -59,6 +62,9 @@ fn Pages() -> impl IntoView {
             <Route path=path!("/search") view=SearchPage />
             <Route path=path!("/browse") view=BrowsePage />
             <Route path=path!("/entries/:id") view=EntryPage />
+            <Route path=path!("/glossary") view=GlossaryPage />
+            <Route path=path!("/glossary/suggestions") view=SuggestionsPage />
+            <Route path=path!("/types") view=TypesPage />
         </FlatRoutes>
     }
 }

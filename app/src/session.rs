@@ -1,7 +1,7 @@
 //! Who is signed in.
 
 use cairn_shared::problem::Problem;
-use cairn_shared::session::{SIGN_IN_PATH, Session, SignIn};
+use cairn_shared::session::{Me, SIGN_IN_PATH, Session, SignIn};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -17,6 +17,19 @@ thread_local! {
 
 pub fn state() -> State {
     STATE.with(|state| state.get())
+}
+
+fn me_is(test: fn(&Me) -> bool) -> bool {
+    STATE.with(|state| matches!(&*state.read_untracked(), Some(Ok(Session { me: Some(me), .. })) if test(me)))
+}
+
+pub fn is_admin() -> bool {
+    me_is(|me| me.admin)
+}
+
+/// Whether the user may edit anything at all.
+pub fn is_steward() -> bool {
+    me_is(|me| me.steward)
 }
 
 /// Whether the last session ended without the user signing out.

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_router::hooks::use_location;
 
+use crate::ui::parts::{live, maybe};
 use crate::ui::{Avatar, Glyph, Icon, Logo, Notice, set_title};
 use crate::{address, format, links, session};
 
@@ -43,7 +44,7 @@ pub fn SignInPage() -> impl IntoView {
     let message = move || {
         let expired = "Your session has ended. Sign in to carry on where you were.";
         let text = failure.get().or_else(|| session::has_expired().then(|| expired.to_owned()));
-        text.map(|text| view! { <Notice>{text}</Notice> })
+        maybe(text.map(|text| view! { <Notice>{text}</Notice> }.into_any()))
     };
     let accounts = session.demo_accounts;
     let is_demo = !accounts.is_empty();
@@ -59,7 +60,7 @@ pub fn SignInPage() -> impl IntoView {
                         "Open the sign-in link that your admin sent you, or paste a token."
                     }}
                 </p>
-                {message}
+                {live(message)}
                 {is_demo.then(|| view! { <DemoAccounts accounts attempt /> })}
                 <TokenForm attempt busy primary=!is_demo />
             </div>

@@ -154,7 +154,10 @@ impl Caller {
     }
 
     pub fn edit(&self, request: &Edits) -> Result<Report> {
-        self.report(request.dry_run, |change| change.edit(&request.edits))
+        let mut skipped = 0;
+        let work = |change: &mut Change<'_>| change.edit(request).map(|count| skipped = count);
+        let report = self.report(request.dry_run, work)?;
+        Ok(Report { skipped, ..report })
     }
 
     pub fn create(&self, record: EntryRecord) -> Result<()> {

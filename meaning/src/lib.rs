@@ -24,7 +24,7 @@ const TITLE: f32 = 0.8;
 /// Up to this many words are a phrase and not yet a question.
 const BRIEF_WORDS: f32 = 3.0;
 
-/// English words break into pieces of about this many letters or more, and noise into shorter ones.
+/// A long English word breaks into pieces of this many letters or more, and noise into shorter ones.
 const LETTERS_A_PIECE: f32 = 2.5;
 
 pub struct Model {
@@ -53,7 +53,7 @@ impl Model {
         let is_plausible = |word: &str| {
             let pieces = self.encoder.tokens(word).map_or(usize::MAX, |tokens| tokens.len());
             word.bytes().all(|byte| byte.is_ascii_lowercase())
-                && word.len() as f32 >= LETTERS_A_PIECE * pieces as f32
+                && (pieces <= 2 || word.len() as f32 >= LETTERS_A_PIECE * pieces as f32)
         };
         let senses = self.lexicon.senses(&question.words, is_plausible);
         let brevity = (BRIEF_WORDS / senses.len().max(1) as f32).min(1.0);

@@ -17,6 +17,8 @@ pub struct Me {
     pub id: String,
     pub name: String,
     pub admin: bool,
+    /// Whether they may edit at least one entry.
+    pub steward: bool,
     /// Every group that the user is in now, directly or through another.
     pub groups: Vec<String>,
 }

@@ -15,6 +15,7 @@ on_both_hosts!(
     history_is_paged_to_its_end_however_large_its_events,
     a_change_too_large_to_keep_is_still_an_event,
     an_owner_whose_grant_had_expired_is_seen_to_return,
+    a_bulk_edit_can_skip_what_one_may_not_edit,
     an_entry_is_created_once,
 );
 
@@ -273,6 +274,22 @@ fn an_owner_whose_grant_had_expired_is_seen_to_return(host: Host) {
     assert_eq!(report["entries"][0]["changes"], json!([change]));
     assert_eq!(history(&admin)[0]["changes"], json!([change]));
     assert!(server.user("sam").may("owner", ORDERS));
+}
+
+fn a_bulk_edit_can_skip_what_one_may_not_edit(host: Host) {
+    let server = shop(host);
+    let sam = server.user("sam");
+    let label = |ids: &[&str]| {
+        let edits = Vec::from_iter(ids.iter().map(|id| set(id, "label:team", json!("tills"))));
+        sam.post("edits", &json!({ "edits": edits, "skip_forbidden": true }))
+    };
+    label(&[ORDERS, "pg:db"]).refused(404);
+    let report = label(&[NET, ORDERS, NET]).ok();
+    assert_eq!([&report["skipped"], &report["summary"]["updated"]], [1, 1]);
+    assert_eq!(sam.ranked("label:team"), [ORDERS]);
+    for (user, may_edit) in [("admin", true), ("sam", true), ("vic", false)] {
+        assert_eq!(server.user(user).get("session").ok()["user"]["steward"], may_edit, "{user}");
+    }
 }
 
 fn an_entry_is_created_once(host: Host) {

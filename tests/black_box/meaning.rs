@@ -146,12 +146,12 @@ fn hidden_entries_move_no_score(host: Host) {
     let before = answers();
 
     let mut hidden = vec![described("hr.wages", "Staff pay.", "wage volcano")];
-    hidden.extend((0..200).map(|n| described(&format!("board.wages_{n}"), "Staff pay.", "wage")));
+    hidden.extend((0..250).map(|n| described(&format!("board.wages_{n}"), "Staff pay.", "wage")));
     server.admin().import(&hidden).ok();
     assert_eq!(answers(), before, "while the hidden entries wait for their vectors");
     assert!(embedded(&server));
     assert_eq!(answers(), before);
-    assert!(server.admin().search("wages")["total"].as_u64() > Some(200));
+    assert!(server.admin().search("wages")["total"].as_u64() > Some(250));
 }
 
 fn vectors_follow_the_text_and_outlast_a_restart(host: Host) {

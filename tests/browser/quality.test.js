@@ -4,7 +4,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
 import { PHONE, entryPath, signIn, useApp } from "./support/app.js";
-import { ANA, SALES, TERM, shop } from "./support/shop.js";
+import { SALES, TERM } from "./support/shop.js";
+import { field, press, stewarded } from "./support/stewards.js";
 
 /** @import { Page } from "playwright-core" */
 
@@ -40,10 +41,40 @@ const VIEWS = [
   { path: `${entryPath(SALES)}?column=buyer.email`, ready: ".inspector" },
   { path: `${entryPath(SALES)}?tab=lineage`, ready: ".hit" },
   { path: entryPath(TERM), ready: ".hit" },
+  { path: "/search?q=turnover&select=1", ready: ".definition" },
+  {
+    path: "/search?q=turnover&select=1",
+    ready: ".report",
+    act: async (page) => {
+      await page.getByRole("checkbox", { name: "Select sales" }).check();
+      await press(page, "Edit 1 entry");
+      await field(page, "Domain").fill("trade");
+      await press(page, "Preview");
+    },
+  },
+  { path: "/glossary", ready: ".hit" },
+  { path: "/glossary?letter=N", ready: ".drop", act: (page) => press(page, "Import") },
+  { path: "/glossary?letter=B", ready: ".picker", act: (page) => press(page, "New term") },
+  { path: "/glossary/suggestions", ready: ".suggestions" },
+  { path: `${entryPath(TERM)}?tab=history`, ready: ".change" },
+  { path: entryPath(SALES), ready: "textarea", act: (page) => press(page, "Edit description") },
+  { path: entryPath(SALES), ready: ".tooltip", act: (page) => page.locator("[data-term]").focus() },
+  {
+    path: entryPath(SALES),
+    ready: ".form-fault",
+    act: async (page) => {
+      await press(page, "Add aspect");
+      await press(page, "Data contract");
+      await press(page, "Save");
+    },
+  },
+  { path: "/types", ready: ".hit" },
+  { path: "/types?aspect=contract", ready: ".lines" },
+  { path: "/types?aspect=contract", ready: ".field-card", act: (page) => press(page, "Edit") },
   { path: "/no/such/page", ready: ".empty" },
 ];
 
-const app = useApp(shop);
+const app = useApp(stewarded);
 
 /** @param {Page} page @param {string} view */
 async function audit(page, view) {
@@ -67,7 +98,7 @@ for (const [look, options] of LOOKS) {
     const page = await app.visit(t, "/sign-in", { ...options, reducedMotion: "reduce" });
     await page.getByLabel("Access token").waitFor();
     const faults = await audit(page, "/sign-in");
-    await signIn(page, (await app.catalog.token(ANA)).token);
+    await signIn(page, (await app.catalog.token("admin")).token);
     for (const { path, ready, act } of VIEWS) {
       await page.goto(path);
       await act?.(page);

@@ -6,6 +6,8 @@ use leptos::prelude::*;
 
 use crate::address::Address;
 use crate::remote::Remote;
+use crate::ui::markdown::plain;
+use crate::ui::parts::live;
 use crate::ui::{ClassificationBadge, EmptyState, Glyph, Icon, Pager};
 use crate::{format, keyboard, links};
 
@@ -69,11 +71,11 @@ pub fn Contents(
         }
         .into_any()
     };
-    move || match is_missing.get() {
+    live(move || match is_missing.get() {
         true => nothing_here(),
         false => listing
             .view(move |page| if page.nodes.is_empty() { nothing_here() } else { table(&page) }),
-    }
+    })
 }
 
 fn nothing_here() -> AnyView {
@@ -98,9 +100,11 @@ fn row(node: BrowseNode, descend: Descend) -> AnyView {
     };
     let system = node.id.parent().is_none().then(|| format::system(node.id.system()));
     let (kind, description, level) = match node.details {
-        Some(details) => {
-            (format::sentence(&details.kind), details.description, Some(details.classification))
-        }
+        Some(details) => (
+            format::sentence(&details.kind),
+            plain(&details.description),
+            Some(details.classification),
+        ),
         None => ("Name only".to_owned(), String::new(), None),
     };
     view! {

@@ -7,10 +7,11 @@ mod tree;
 use cairn_shared::id::EntryId;
 use leptos::prelude::*;
 
-pub use self::contents::{Contents, Descend};
+pub use self::contents::{Contents, Descend, browse_request, node_glyph};
 use self::outline::Outline;
 use self::tree::Tree;
 use crate::address::use_address;
+use crate::ui::parts::{live, live_text, maybe};
 use crate::ui::{Breadcrumb, Crumb, Glyph, Icon, set_title};
 use crate::{format, links};
 
@@ -34,7 +35,7 @@ pub fn BrowsePage() -> impl IntoView {
         <div class="browse">
             <Tree outline selected />
             <div class="page">
-                <div class="browse-header">{header}</div>
+                <div class="browse-header">{live(header)}</div>
                 <Contents parent=selected.into() address descend=Descend::Browse />
             </div>
         </div>
@@ -60,27 +61,30 @@ fn NodeHeader(id: EntryId, outline: RwSignal<Outline>) -> impl IntoView {
     let node = Memo::new(move |_| outline.read().node(&id).cloned());
     let about = move || {
         node.get().map(|node| match node.details {
-            Some(details) => details.description,
+            Some(details) => crate::ui::markdown::plain(&details.description),
             None => "Only the name is shown: some of what it holds is shared with you.".to_owned(),
         })
     };
     let open = move || {
         let node = node.get()?;
         let kind = node.details?.kind.replace('_', " ");
-        Some(view! {
-            <a class="button" href=links::entry(&node.id)>
-                "Open "
-                {kind}
-                <Icon glyph=Glyph::ARROW_RIGHT />
-            </a>
-        })
+        Some(
+            view! {
+                <a class="button" href=links::entry(&node.id)>
+                    "Open "
+                    {kind}
+                    <Icon glyph=Glyph::ARROW_RIGHT />
+                </a>
+            }
+            .into_any(),
+        )
     };
     view! {
         <Breadcrumb crumbs />
         <div class="title-row">
-            <h1 class="grow">{move || node.get().map_or(segment.clone(), |node| node.name)}</h1>
-            {open}
+            <h1 class="grow">{live_text(move || node.get().map_or(segment.clone(), |node| node.name))}</h1>
+            {live(move || maybe(open()))}
         </div>
-        <p class="muted">{about}</p>
+        <p class="muted">{live_text(move || about().unwrap_or_default())}</p>
     }
 }

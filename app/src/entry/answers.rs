@@ -1,92 +1,108 @@
-//! The three questions: who owns it, how sensitive is it, how good is it?
-
-use std::sync::Arc;
+//! The three questions: who owns it, how sensitive is it, how good is it? A term answers others.
 
 use cairn_shared::access::Party;
 use cairn_shared::classification::Classification;
-use cairn_shared::entry::{ClassificationOrigin, Column, Entry};
+use cairn_shared::entry::{ClassificationOrigin, Column};
+use cairn_shared::glossary::{TERM, TermStatus};
 use cairn_shared::search::Facet;
 use leptos::prelude::*;
 
 use super::is_vocabulary;
-use crate::ui::{ClassificationBadge, Glyph, Icon, Person};
+use crate::edit::{Part, Subject, edit_button};
+use crate::glossary::{status_badge, term_link};
+use crate::ui::parts::{all, block, icon, link, nothing, section, span, text_link};
+use crate::ui::{Glyph, level_badge, person};
 use crate::{format, links};
 
-#[component]
-pub fn Answers(entry: Arc<Entry>) -> impl IntoView {
-    let rest = if is_vocabulary(&entry.kind) {
-        synonyms(&entry)
+pub fn answers(subject: &Subject) -> AnyView {
+    let answers = match subject.entry.kind.as_str() {
+        TERM => vec![status(subject), other_names(subject), stewardship(subject)],
+        kind if is_vocabulary(kind) => vec![stewardship(subject)],
+        _ => vec![ownership(subject), sensitivity(subject), quality()],
+    };
+    block("card answers", answers)
+}
+
+fn answer(
+    glyph: Glyph,
+    question: &'static str,
+    action: AnyView,
+    value: AnyView,
+    note: AnyView,
+) -> AnyView {
+    let title = view! { <h2 class="caption">{icon(glyph)}{question}</h2> }.into_any();
+    let note = view! { <p class="muted">{note}</p> }.into_any();
+    section(
+        "",
+        question,
+        vec![block("detail-title", vec![title, action]), block("answer", vec![value]), note],
+    )
+}
+
+fn names(parties: &[Party]) -> String {
+    parties.iter().map(|party| party.name.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+fn edit_people(subject: &Subject) -> AnyView {
+    edit_button(subject, "owners and stewards", vec![Part::Owners, Part::Stewards])
+}
+
+fn ownership(subject: &Subject) -> AnyView {
+    let entry = &subject.entry;
+    let owner = |party: &Party| {
+        link("", links::filtered(Facet::Owner, &party.principal), vec![person(party)])
+    };
+    let owners = if entry.owners.is_empty() {
+        span("", "No owner")
     } else {
-        view! {
-            {sensitivity(&entry)}
-            {quality()}
-        }
-        .into_any()
+        all(entry.owners.iter().map(owner).collect())
     };
-    view! { <div class="card answers">{ownership(&entry)}{rest}</div> }
-}
-
-fn answer(glyph: Glyph, question: &'static str, value: AnyView, note: AnyView) -> AnyView {
-    view! {
-        <section aria-label=question>
-            <h2 class="caption">
-                <Icon glyph />
-                {question}
-            </h2>
-            <div class="answer">{value}</div>
-            <p class="muted">{note}</p>
-        </section>
-    }
-    .into_any()
-}
-
-fn ownership(entry: &Entry) -> AnyView {
-    let owner = |party: Party| {
-        let href = links::filtered(Facet::Owner, &party.principal);
-        view! {
-            <a href=href>
-                <Person party />
-            </a>
-        }
-    };
-    let owners = match entry.owners.is_empty() {
-        true => "No owner".into_any(),
-        false => entry.owners.iter().cloned().map(owner).collect_view().into_any(),
-    };
-    let stewards: Vec<_> = entry.stewards.iter().map(|steward| steward.name.as_str()).collect();
-    let note = match (stewards.is_empty(), entry.owners.is_empty()) {
-        (false, _) => format!("Stewarded by {}", stewards.join(", ")),
+    let note = match (entry.stewards.is_empty(), entry.owners.is_empty()) {
+        (false, _) => format!("Stewarded by {}", names(&entry.stewards)),
         (true, false) => "Decides who gets access".to_owned(),
         (true, true) => "An admin can name one".to_owned(),
     };
-    answer(Glyph::USER, "Owner", owners, note.into_any())
+    answer(Glyph::USER, "Owner", edit_people(subject), owners, span("", &note))
 }
 
-fn sensitivity(entry: &Entry) -> AnyView {
-    let level = entry.classification;
+fn stewardship(subject: &Subject) -> AnyView {
+    let entry = &subject.entry;
+    let stewards = if entry.stewards.is_empty() {
+        span("", "No steward")
+    } else {
+        all(entry.stewards.iter().map(person).collect())
+    };
+    let note = if entry.owners.is_empty() {
+        "Keeps its wording right".to_owned()
+    } else {
+        format!("Owned by {}", names(&entry.owners))
+    };
+    answer(Glyph::USER, "Steward", edit_people(subject), stewards, span("", &note))
+}
+
+fn sensitivity(subject: &Subject) -> AnyView {
+    let (entry, level) = (&subject.entry, subject.entry.classification);
     let note = match entry.classification_origin {
         ClassificationOrigin::Unset => {
-            "Nobody has classified it; do not assume it is public".into_any()
+            span("", "Nobody has classified it; do not assume it is public")
         }
         ClassificationOrigin::Own => {
-            format!("Set on this {}", entry.kind.replace('_', " ")).into_any()
+            span("", &format!("Set on this {}", entry.kind.replace('_', " ")))
         }
-        ClassificationOrigin::Inherited => "Inherited from a parent".into_any(),
+        ClassificationOrigin::Inherited => span("", "Inherited from a parent"),
         ClassificationOrigin::Columns => match columns_at(&entry.columns, level) {
-            0 => "Raised by its columns".into_any(),
+            0 => span("", "Raised by its columns"),
             count => {
                 let href = links::column(&entry.id, level.as_str(), false);
-                view! {
-                    "Raised by "
-                    <a class="link" href=href>
-                        {format::count(count, "column")}
-                    </a>
-                }
-                .into_any()
+                all(vec![
+                    span("", "Raised by "),
+                    text_link("link", href, &format::count(count, "column")),
+                ])
             }
         },
     };
-    answer(Glyph::SHIELD, "Sensitivity", view! { <ClassificationBadge level /> }.into_any(), note)
+    let edit = edit_button(subject, "classification", vec![Part::Classification]);
+    answer(Glyph::SHIELD, "Sensitivity", edit, level_badge(level), note)
 }
 
 fn columns_at(columns: &[Column], level: Classification) -> usize {
@@ -97,25 +113,44 @@ fn columns_at(columns: &[Column], level: Classification) -> usize {
 }
 
 fn quality() -> AnyView {
-    let note = "Its quality is unknown".into_any();
-    answer(Glyph::GAUGE, "Quality", "No checks yet".into_any(), note)
+    answer(
+        Glyph::GAUGE,
+        "Quality",
+        nothing(),
+        span("", "No checks yet"),
+        span("", "Its quality is unknown"),
+    )
 }
 
-fn synonyms(entry: &Entry) -> AnyView {
-    if entry.synonyms.is_empty() {
-        return ().into_any();
-    }
-    let chips = entry.synonyms.iter().map(|synonym| {
-        view! {
-            <a class="chip" href=links::search(synonym)>
-                <span class="truncate">{synonym.clone()}</span>
-            </a>
-        }
-    });
+fn status(subject: &Subject) -> AnyView {
+    let entry = &subject.entry;
+    let replacement =
+        entry.linked_terms.iter().find(|term| entry.replaced_by.as_ref() == Some(&term.id));
+    let note = match (replacement, entry.status) {
+        (Some(term), _) => all(vec![span("", "Use "), term_link(term), span("", " instead")]),
+        (None, Some(TermStatus::Approved)) => span("", "This is the agreed meaning"),
+        (None, Some(TermStatus::Draft)) => span("", "Its meaning may still change"),
+        (None, Some(TermStatus::Deprecated)) => span("", "Do not use it for new work"),
+        (None, None) => span("", "Nobody has approved it"),
+    };
+    let value =
+        if entry.status.is_some() { status_badge(entry.status) } else { span("", "Not set") };
     answer(
-        Glyph::TERM,
-        "Also called",
-        chips.collect_view().into_any(),
-        "Search knows these names too".into_any(),
+        Glyph::CHECK,
+        "Status",
+        edit_button(subject, "status", vec![Part::Status, Part::ReplacedBy]),
+        value,
+        note,
     )
+}
+
+fn other_names(subject: &Subject) -> AnyView {
+    let names = subject.entry.synonyms.iter().chain(&subject.entry.abbreviations);
+    let chips: Vec<_> = names.map(|name| text_link("chip", links::search(name), name)).collect();
+    let (value, note) = match chips.is_empty() {
+        true => (span("", "Nothing else"), "It has no synonyms or abbreviations"),
+        false => (block("chips", chips), "Search knows these names too"),
+    };
+    let edit = edit_button(subject, "other names", vec![Part::Synonyms, Part::Abbreviations]);
+    answer(Glyph::TERM, "Also called", edit, value, span("", note))
 }

@@ -1,126 +1,143 @@
-//! An entry's page.
+//! An entry's page. A glossary, a category and a term are entries too.
 
 mod answers;
+mod description;
 mod details;
+mod history;
 mod neighbours;
 mod schema;
 mod tabs;
 
 use std::sync::Arc;
 
+use cairn_shared::access::Role;
 use cairn_shared::entry::Entry;
+use cairn_shared::glossary::{CATEGORY, GLOSSARY, SYSTEM, TERM};
 use cairn_shared::id::EntryId;
 use cairn_shared::search::Facet;
 use leptos::prelude::*;
 use leptos_router::hooks::use_params_map;
 
-use self::answers::Answers;
-use self::details::Details;
+use self::description::{Writing, description};
 use self::tabs::Tabs;
+use crate::edit::create::create_button;
+use crate::edit::placement::placement_buttons;
+use crate::edit::{Part, Subject, edit_button};
+use crate::glossary::create_buttons;
 use crate::remote::Remote;
-use crate::shell::{Recent, Visit};
-use crate::ui::{Breadcrumb, CopyButton, Crumb, KindIcon, NotFound, set_title};
-use crate::{format, links};
-
-/// A description past either limit is folded, to keep the schema within reach.
-const FOLD_CHARS: usize = 600;
-const FOLD_LINES: usize = 6;
+use crate::shell::Personal;
+use crate::types::kind_name;
+use crate::ui::parts::{block, live, span, text_link, when};
+use crate::ui::{Breadcrumb, CopyButton, Crumb, KindIcon, NotFound, modal, set_title};
+use crate::{address, format, links};
 
 #[component]
 pub fn EntryPage() -> impl IntoView {
     let params = use_params_map();
     let id = Memo::new(move |_| params.read().get_str("id")?.parse::<EntryId>().ok());
-    move || match id.get() {
+    live(move || match id.get() {
         Some(id) => view! { <LoadedEntry id /> }.into_any(),
         None => NotFound().into_any(),
-    }
+    })
 }
 
 #[component]
 fn LoadedEntry(id: EntryId) -> impl IntoView {
     let request = format!("/entries/{}", id.url_segment());
     let entry = Remote::<Entry>::new(move || Some(request.clone()));
-    let recent = Recent::current();
+    let (personal, writing) = (Personal::current(), Writing::new());
     let is_missing =
         Memo::new(move |_| entry.problem.get().is_some_and(|problem| problem.status == 404));
-    move || {
+    let found = Memo::new(move |_| entry.value().map(|entry| entry.id.clone()));
+    Effect::new(move || match found.get() {
+        // The API answers an old id with the entry that has moved.
+        Some(now) if now != id => {
+            address::replace(
+                &(links::entry(&now) + &window().location().search().unwrap_or_default()),
+            );
+        }
+        Some(now) => personal.visit(&now),
+        None => {}
+    });
+    live(move || {
         if is_missing.get() {
-            recent.forget(&id);
+            personal.reload();
             return NotFound().into_any();
         }
-        let page = entry.view(move |entry| {
-            recent.add(Visit {
-                id: entry.id.clone(),
-                name: entry.name.clone(),
-                kind: entry.kind.clone(),
-            });
-            view! { <EntryView entry /> }.into_any()
-        });
-        view! { <div class="page">{page}</div> }.into_any()
-    }
+        block(
+            "page",
+            vec![entry.view(move |entry| untrack(|| entry_view(entry, personal, writing)))],
+        )
+    })
 }
 
 /// Whether entries of this type are words, which hold no data.
 pub fn is_vocabulary(kind: &str) -> bool {
-    matches!(kind, "term" | "glossary")
+    [TERM, CATEGORY, GLOSSARY].contains(&kind)
 }
 
-#[component]
-fn EntryView(entry: Arc<Entry>) -> impl IntoView {
-    set_title(&entry.name);
-    let system = Crumb {
-        name: format::system(&entry.system),
-        href: Some(links::filtered(Facet::System, &entry.system)),
+fn crumbs(entry: &Entry) -> Vec<Crumb> {
+    let in_glossary = entry.system == SYSTEM;
+    let root = if in_glossary {
+        links::GLOSSARY.to_owned()
+    } else {
+        links::filtered(Facet::System, &entry.system)
     };
     let ancestors = entry.path.iter().map(|ancestor| Crumb {
         name: ancestor.name.clone(),
         href: ancestor.visible.then(|| links::entry(&ancestor.id)),
     });
-    let crumbs = [system].into_iter().chain(ancestors).collect();
-    let id = entry.id.to_string();
+    [Crumb { name: format::system(&entry.system), href: Some(root) }]
+        .into_iter()
+        .chain(ancestors)
+        .collect()
+}
+
+fn actions(entry: &Arc<Entry>, personal: Personal) -> AnyView {
+    let is_words = is_vocabulary(&entry.kind);
+    let holds_entries =
+        !is_words && entry.columns.is_empty() && entry.roles.contains(&Role::Steward);
+    block(
+        "actions",
+        vec![
+            when(is_words && entry.kind != TERM, || {
+                text_link("button", links::glossary(&entry.id), "Terms from A to Z")
+            }),
+            when(is_words, || create_buttons(entry)),
+            when(holds_entries, || {
+                create_button("button", None, Some((entry.id.clone(), entry.name.clone())))
+            }),
+            placement_buttons(entry),
+            personal.star_button(entry),
+        ],
+    )
+}
+
+fn entry_view(entry: Arc<Entry>, personal: Personal, writing: Writing) -> AnyView {
+    set_title(&entry.name);
+    modal::refocus();
+    let (id, kind, subject) = (entry.id.to_string(), entry.kind.clone(), Subject::of(&entry));
     view! {
         <article class="entry">
             <div class="entry-header">
-                <Breadcrumb crumbs />
+                <Breadcrumb crumbs=crumbs(&entry) />
                 <div class="title-row">
                     <KindIcon kind=entry.kind.clone() />
                     <h1>{entry.name.clone()}</h1>
-                    <span class="badge">{format::sentence(&entry.kind)}</span>
+                    {live(move || span("badge", &kind_name(&kind)))}
+                    {when(!is_vocabulary(&entry.kind), || edit_button(&subject, "name", vec![Part::Name]))}
+                    {actions(&entry, personal)}
                 </div>
                 <p class="entry-id">
                     <code>{id.clone()}</code>
                     <CopyButton text=id label="Copy id" />
                 </p>
             </div>
-            <Answers entry=entry.clone() />
-            <Description text=entry.description.clone() />
-            <Details entry=entry.clone() />
+            {answers::answers(&subject)}
+            {description(subject, writing)}
+            {details::details(&entry)}
             <Tabs entry />
         </article>
-    }
-}
-
-#[component]
-fn Description(text: String) -> impl IntoView {
-    if text.trim().is_empty() {
-        return view! { <p class="description muted">"No description yet."</p> }.into_any();
-    }
-    let is_long = text.chars().count() > FOLD_CHARS || text.lines().count() > FOLD_LINES;
-    let folded = RwSignal::new(is_long);
-    let toggle = is_long.then(|| {
-        view! {
-            <button class="link" on:click=move |_| folded.update(|folded| *folded = !*folded)>
-                {move || if folded.get() { "Show all" } else { "Show less" }}
-            </button>
-        }
-    });
-    view! {
-        <div class="description">
-            <p class="prose" class:folded=folded>
-                {text}
-            </p>
-            {toggle}
-        </div>
     }
     .into_any()
 }

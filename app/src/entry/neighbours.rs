@@ -5,7 +5,8 @@ use cairn_shared::lineage::{Direction, Lineage, LineageNode};
 use leptos::prelude::*;
 
 use crate::remote::Remote;
-use crate::ui::{ClassificationBadge, Glyph, Icon, KindIcon};
+use crate::ui::parts::{block, span};
+use crate::ui::{Glyph, Icon, entry_row, level_badge, row_link};
 use crate::{format, keyboard, links};
 
 #[component]
@@ -45,21 +46,7 @@ fn Side(id: EntryId, direction: Direction) -> impl IntoView {
 }
 
 fn row(node: LineageNode) -> AnyView {
-    view! {
-        <li class="hit">
-            <KindIcon kind=node.kind />
-            <div class="hit-main">
-                <a class="row-link" href=links::entry(&node.id) data-stop>
-                    {node.name}
-                </a>
-                <p class="hit-place">
-                    <span class="truncate">{format::place(&node.id)}</span>
-                </p>
-            </div>
-            <div class="hit-facts">
-                <ClassificationBadge level=node.classification />
-            </div>
-        </li>
-    }
-    .into_any()
+    let place = block("hit-place", vec![span("truncate", &format::place(&node.id))]);
+    let main = vec![row_link(links::entry(&node.id), span("", &node.name)), place];
+    entry_row(&node.kind, main, vec![level_badge(node.classification)])
 }

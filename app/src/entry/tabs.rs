@@ -3,26 +3,27 @@
 use std::sync::Arc;
 
 use cairn_shared::entry::Entry;
-use cairn_shared::id::EntryId;
-use cairn_shared::search::{Facet, Filter, SearchPage};
+use cairn_shared::glossary::TERM;
 use leptos::prelude::*;
 
+use super::history::history;
 use super::is_vocabulary;
 use super::neighbours::Neighbours;
 use super::schema::Schema;
 use crate::address::{Address, use_address};
 use crate::browse::{Contents, Descend};
-use crate::remote::Remote;
-use crate::search::HitList;
-use crate::ui::{EmptyState, Glyph, Pager};
-use crate::{format, keyboard, links};
+use crate::glossary::uses;
+use crate::ui::parts::{live, maybe};
+use crate::{format, links};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
     Schema,
     Linked,
     Contents,
+    Narrower,
     Lineage,
+    History,
 }
 
 impl Tab {
@@ -32,6 +33,8 @@ impl Tab {
             Self::Linked => ("linked", "Linked data"),
             Self::Contents => ("contents", "Contents"),
             Self::Lineage => ("lineage", "Lineage"),
+            Self::Narrower => ("terms", "Child terms"),
+            Self::History => ("history", "History"),
         }
     }
 
@@ -40,8 +43,12 @@ impl Tab {
             Self::Schema => {
                 !entry.columns.is_empty() || matches!(entry.kind.as_str(), "table" | "view")
             }
-            Self::Linked => entry.kind == "term",
-            Self::Contents => entry.children > 0 || entry.kind == "glossary",
+            Self::Linked => is_vocabulary(&entry.kind),
+            Self::Narrower => entry.kind == TERM && entry.children > 0,
+            Self::History => true,
+            Self::Contents => {
+                entry.kind != TERM && (entry.children > 0 || is_vocabulary(&entry.kind))
+            }
             Self::Lineage => !is_vocabulary(&entry.kind),
         }
     }
@@ -50,7 +57,7 @@ impl Tab {
 #[component]
 pub fn Tabs(entry: Arc<Entry>) -> impl IntoView {
     let address = use_address();
-    let all = [Tab::Schema, Tab::Linked, Tab::Contents, Tab::Lineage];
+    let all = [Tab::Schema, Tab::Contents, Tab::Linked, Tab::Narrower, Tab::Lineage, Tab::History];
     let tabs: Vec<_> = all.into_iter().filter(|tab| tab.applies_to(&entry)).collect();
     let offered = tabs.clone();
     let open = Memo::new(move |_| {
@@ -62,7 +69,7 @@ pub fn Tabs(entry: Arc<Entry>) -> impl IntoView {
         let href = Address::new(links::entry(&entry.id))
             .and("tab", if position == 0 { "" } else { key })
             .href();
-        let count = (tab == Tab::Contents).then(|| {
+        let count = matches!(tab, Tab::Contents | Tab::Narrower).then(|| {
             view! {
                 " "
                 <span class="count">{format::number(entry.children)}</span>
@@ -80,8 +87,9 @@ pub fn Tabs(entry: Arc<Entry>) -> impl IntoView {
         let id = entry.id.clone();
         open.get().map(|tab| match tab {
             Tab::Schema => view! { <Schema entry=entry.clone() address /> }.into_any(),
-            Tab::Linked => view! { <LinkedData term=id address /> }.into_any(),
-            Tab::Contents => view! { <Contents parent=Signal::stored(Some(id)) address descend=Descend::Entry /> }.into_any(),
+            Tab::Linked => uses(id, address),
+            Tab::History => history(entry.clone(), address),
+            Tab::Contents | Tab::Narrower => view! { <Contents parent=Signal::stored(Some(id)) address descend=Descend::Entry /> }.into_any(),
             Tab::Lineage => view! { <Neighbours id /> }.into_any(),
         })
     };
@@ -90,51 +98,7 @@ pub fn Tabs(entry: Arc<Entry>) -> impl IntoView {
             <nav class="tabs" aria-label="Sections of this entry">
                 {tab_links}
             </nav>
-            {panel}
+            {live(move || maybe(panel()))}
         </div>
     }
-}
-
-#[component]
-fn LinkedData(term: EntryId, address: Memo<Address>) -> impl IntoView {
-    let in_search = links::filtered(Facet::Terms, &term);
-    let filter = Filter { facet: Facet::Terms, value: term.to_string() };
-    let linked = Remote::<SearchPage>::new(move || {
-        Some(
-            Address::new("/search")
-                .and("filter", &filter)
-                .and("cursor", address.read().param("cursor"))
-                .href(),
-        )
-    });
-    linked.view(move |page| {
-        if page.hits.is_empty() {
-            return view! {
-                <EmptyState
-                    glyph=Glyph::TERM
-                    title="No linked data"
-                    text="No table or column that you can see is linked to this term."
-                />
-            }
-            .into_any();
-        }
-        view! {
-            <div class="toolbar">
-                <p class="total grow">{format::count(page.total, "result")}</p>
-                <a class="link" href=in_search.clone()>
-                    "Refine in search"
-                </a>
-            </div>
-            <div on:keydown=keyboard::step_focus>
-                <HitList hits=page.hits.clone() highlight=Vec::new() />
-            </div>
-            <Pager
-                address=address.get_untracked()
-                shown=page.hits.len()
-                total=page.total
-                next=page.next.clone()
-            />
-        }
-        .into_any()
-    })
 }

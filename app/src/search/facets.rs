@@ -6,9 +6,20 @@ use leptos::prelude::*;
 use super::query::Query;
 use crate::format;
 use crate::remote::Remote;
+use crate::ui::parts::{all, live, live_text};
 use crate::ui::{Glyph, Icon};
 
 const FOLDED_VALUES: usize = 5;
+const ORDER: [Facet; 8] = [
+    Facet::Type,
+    Facet::Terms,
+    Facet::Domain,
+    Facet::Layer,
+    Facet::System,
+    Facet::Classification,
+    Facet::Owner,
+    Facet::Labels,
+];
 
 pub fn facet_title(facet: Facet) -> &'static str {
     match facet {
@@ -18,6 +29,8 @@ pub fn facet_title(facet: Facet) -> &'static str {
         Facet::Owner => "Owner",
         Facet::Labels => "Label",
         Facet::Terms => "Business term",
+        Facet::Domain => "Domain",
+        Facet::Layer => "Layer",
     }
 }
 
@@ -29,12 +42,15 @@ pub fn facet_glyph(facet: Facet) -> Glyph {
         Facet::Owner => Glyph::USER,
         Facet::Labels => Glyph::TAG,
         Facet::Terms => Glyph::TERM,
+        Facet::Domain => Glyph::FOLDER,
+        Facet::Layer => Glyph::LAYERS,
     }
 }
 
 pub fn facet_label(facet: Facet, value: &str, name: Option<&str>) -> String {
     match facet {
         Facet::Type => format::sentence(value),
+        Facet::Domain | Facet::Layer => format::capitalized(value),
         Facet::System => format::system(value),
         Facet::Labels => value.replacen('=', ": ", 1),
         _ => name.unwrap_or(value).to_owned(),
@@ -42,12 +58,18 @@ pub fn facet_label(facet: Facet, value: &str, name: Option<&str>) -> String {
 }
 
 fn values_of(found: Remote<SearchPage>, facet: Facet) -> Vec<FacetValue> {
-    found.value.get().and_then(|page| page.facets.get(&facet).cloned()).unwrap_or_default()
+    let mut values =
+        found.value().and_then(|page| page.facets.get(&facet).cloned()).unwrap_or_default();
+    let has_own_facet = |label: &str| {
+        label.split_once('=').is_some_and(|(key, value)| format::is_built_in_label(key, value))
+    };
+    values.retain(|value| facet != Facet::Labels || !has_own_facet(&value.value));
+    values
 }
 
 #[component]
 pub fn Facets(query: Query, found: Remote<SearchPage>) -> impl IntoView {
-    let groups = Facet::ALL.iter().map(|&facet| view! { <FacetGroup facet query found /> });
+    let groups = ORDER.iter().map(|&facet| view! { <FacetGroup facet query found /> });
     view! { <div class="facets">{groups.collect_view()}</div> }
 }
 
@@ -73,14 +95,15 @@ fn FacetGroup(facet: Facet, query: Query, found: Remote<SearchPage>) -> impl Int
     // Keyed, so that a checkbox keeps the focus while the counts around it change.
     let checkbox = move |FacetValue { value, name, .. }| {
         let label = facet_label(facet, &value, name.as_deref());
+        let term = (facet == Facet::Terms).then(|| value.clone());
         let filter = StoredValue::new(Filter { facet, value });
         let count = move || {
             let values = values.read();
             let current = values.iter().find(|current| current.value == filter.read_value().value);
-            current.map(|current| format::number(current.count))
+            current.map(|current| format::number(current.count)).unwrap_or_default()
         };
         view! {
-            <label title=label.clone()>
+            <label title=term.is_none().then(|| label.clone()) data-term=term.clone()>
                 <input
                     type="checkbox"
                     prop:checked=move || is_ticked(&filter.read_value().value)
@@ -88,7 +111,7 @@ fn FacetGroup(facet: Facet, query: Query, found: Remote<SearchPage>) -> impl Int
                 />
                 <span class="truncate grow">{label.clone()}</span>
                 " "
-                <span class="count">{count}</span>
+                <span class="count">{live_text(count)}</span>
             </label>
         }
     };
@@ -101,7 +124,7 @@ fn FacetGroup(facet: Facet, query: Query, found: Remote<SearchPage>) -> impl Int
                 hidden=move || { values.read().len() <= FOLDED_VALUES }
                 on:click=move |_| unfolded.update(|unfolded| *unfolded = !*unfolded)
             >
-                {move || if unfolded.get() { "Show fewer" } else { "Show more" }}
+                {live_text(move || if unfolded.get() { "Show fewer" } else { "Show more" }.to_owned())}
             </button>
         </fieldset>
     }
@@ -115,9 +138,11 @@ pub fn ActiveFilters(query: Query, found: Remote<SearchPage>) -> impl IntoView {
         let label =
             facet_label(filter.facet, &filter.value, known.and_then(|known| known.name).as_deref());
         let title = facet_title(filter.facet);
+        let term = (filter.facet == Facet::Terms).then(|| filter.value.clone());
         view! {
             <button
                 class="chip active"
+                data-term=term
                 aria-label=format!("Remove filter {title} {label}")
                 on:click=move |_| query.toggle(&filter)
             >
@@ -127,10 +152,11 @@ pub fn ActiveFilters(query: Query, found: Remote<SearchPage>) -> impl IntoView {
                 <Icon glyph=Glyph::CLOSE />
             </button>
         }
+        .into_any()
     };
     view! {
         <div class="chips active-filters" hidden=move || query.request.read().filter.is_empty()>
-            {move || query.request.get().filter.into_iter().map(chip).collect_view()}
+            {live(move || all(query.request.get().filter.into_iter().map(chip).collect()))}
             <button class="button quiet" on:click=move |_| query.filter_by(Vec::new())>
                 "Clear"
             </button>

@@ -5,62 +5,50 @@ use cairn_shared::id::EntryId;
 use cairn_shared::search::{Hit, Match, Place};
 use leptos::prelude::*;
 
+use super::tools::Selection;
 use crate::entry::is_vocabulary;
-use crate::ui::{ClassificationBadge, Glyph, Icon, KindIcon, Person, When, highlighted};
+use crate::ui::markdown::plain;
+use crate::ui::parts::{block, icon, link, maybe, span, when};
+use crate::ui::{Glyph, When, entry_row, highlighted, level_badge, owner_of, row_link, row_with};
 use crate::{format, links};
 
 const MATCHES_SHOWN: usize = 3;
 
-#[component]
-pub fn HitList(hits: Vec<Hit>, highlight: Vec<String>) -> impl IntoView {
-    let rows = hits.into_iter().map(|hit| row(hit, &highlight));
-    view! {
-        <ol class="hits" aria-label="Results">
-            {rows.collect_view()}
-        </ol>
-    }
+pub fn hit_list(hits: &[Hit], highlight: &[String], selection: Option<Selection>) -> AnyView {
+    let rows: Vec<_> = hits.iter().map(|hit| row(hit, highlight, selection)).collect();
+    view! { <ol class="hits" aria-label="Results">{rows}</ol> }.into_any()
 }
 
-fn row(hit: Hit, words: &[String]) -> AnyView {
+fn marked(text: &str, words: &[String]) -> AnyView {
+    view! { <span class="truncate">{highlighted(text, words)}</span> }.into_any()
+}
+
+fn row(hit: &Hit, words: &[String], selection: Option<Selection>) -> AnyView {
     let reasons = hit.matched.iter().filter_map(|matched| reason(&hit.id, matched, words));
     let reasons: Vec<_> = reasons.take(MATCHES_SHOWN).collect();
-    let owner = match hit.owners.into_iter().next() {
-        Some(party) => view! { <Person party /> }.into_any(),
-        None => view! { <span>"No owner"</span> }.into_any(),
-    };
     let shape = match hit.columns {
         0 => format::sentence(&hit.kind),
         columns => {
             format!("{} · {}", format::sentence(&hit.kind), format::count(columns, "column"))
         }
     };
-    let description = (!hit.description.is_empty())
-        .then(|| view! { <p class="hit-description">{highlighted(&hit.description, words)}</p> });
     let is_in_path = hit.matched.iter().any(|matched| matched.place == Place::Path);
-    let place = highlighted(&format::place(&hit.id), if is_in_path { words } else { &[] });
-    let level = Some(hit.classification)
-        .filter(|level| *level != Classification::Unclassified || !is_vocabulary(&hit.kind));
-    view! {
-        <li class="hit">
-            <KindIcon kind=hit.kind />
-            <div class="hit-main">
-                <a class="row-link" href=links::entry(&hit.id) data-stop>
-                    {highlighted(&hit.name, words)}
-                </a>
-                <p class="hit-place">
-                    <span class="truncate">{place}</span>
-                    <span>{shape}</span>
-                    {hit.updated.map(|time| view! { <When time /> })}
-                </p>
-                {description}
-                {(!reasons.is_empty()).then(|| view! { <p class="chips">{reasons}</p> })}
-            </div>
-            <div class="hit-facts">
-                {level.map(|level| view! { <ClassificationBadge level /> })}{owner}
-            </div>
-        </li>
+    let place = marked(&format::place(&hit.id), if is_in_path { words } else { &[] });
+    let updated = maybe(hit.updated.map(|time| view! { <When time /> }.into_any()));
+    let main = vec![
+        row_link(links::entry(&hit.id), highlighted(&hit.name, words)),
+        block("hit-place", vec![place, span("", &shape), updated]),
+        when(!hit.description.is_empty(), || {
+            block("hit-description", vec![highlighted(&plain(&hit.description), words)])
+        }),
+        when(!reasons.is_empty(), || block("chips", reasons)),
+    ];
+    let has_level = hit.classification != Classification::Unclassified || !is_vocabulary(&hit.kind);
+    let facts = vec![when(has_level, || level_badge(hit.classification)), owner_of(&hit.owners)];
+    match selection {
+        Some(selection) => row_with(selection.lead(hit), main, facts),
+        None => entry_row(&hit.kind, main, facts),
     }
-    .into_any()
 }
 
 /// Says where a hit matched, unless its row shows that anyway.
@@ -74,25 +62,23 @@ fn reason(id: &EntryId, matched: &Match, words: &[String]) -> Option<AnyView> {
         Place::Label => (Glyph::TAG, "Label"),
         Place::Aspect => (Glyph::BOX, "Aspect"),
         Place::Owner => (Glyph::USER, "Owner"),
+        Place::Related => (Glyph::MODEL, "Related word"),
+        Place::Meaning => (Glyph::MODEL, "Similar meaning"),
     };
     let name = matched.name.as_deref();
-    let label = if name.is_some() { label.to_owned() } else { format!("{label} matches") };
-    let content = view! {
-        <Icon glyph />
-        <span class="muted">{label}</span>
-        " "
-        {name.map(|name| view! { <span class="truncate">{highlighted(name, words)}</span> })}
-    };
+    let ending = if name.is_some() || matched.place == Place::Meaning { "" } else { "matches " };
+    let content = vec![
+        icon(glyph),
+        span("muted", &format!("{label} {ending}")),
+        maybe(name.map(|name| marked(name, words))),
+    ];
     Some(match (matched.place, name) {
         (place @ (Place::Column | Place::ColumnDescription), Some(path)) => {
-            let href = links::column(id, path, place == Place::ColumnDescription);
-            view! {
-                <a class="chip" href=href>
-                    {content}
-                </a>
-            }
-            .into_any()
+            link("chip", links::column(id, path, place == Place::ColumnDescription), content)
         }
-        _ => view! { <span class="chip">{content}</span> }.into_any(),
+        (Place::Term, Some(name)) => {
+            view! { <a class="chip" href=links::search(name) data-term-name=name.to_owned()>{content}</a> }.into_any()
+        }
+        _ => block("chip", content),
     })
 }

@@ -6,17 +6,22 @@ mod hits;
 mod query;
 mod resume;
 mod syntax;
+mod tools;
 
+use cairn_shared::admin::SemanticState;
 use cairn_shared::search::{Correction, SearchPage as Page, Sort};
 use leptos::prelude::*;
 
 use self::facets::{ActiveFilters, Facets};
 pub use self::facets::{facet_glyph, facet_label, facet_title};
 use self::field::SearchField;
-pub use self::hits::HitList;
+pub use self::hits::hit_list;
 use self::query::Query;
 use self::syntax::SyntaxProblem;
+use self::tools::Selection;
+use crate::glossary::definition_card;
 use crate::remote::Remote;
+use crate::ui::parts::{all, live, live_text, maybe, paragraph, when};
 use crate::ui::{
     Dialog, DialogHeader, EmptyState, Failure, Glyph, Icon, Pager, Skeleton, set_title,
 };
@@ -39,12 +44,13 @@ pub fn SearchPage() -> impl IntoView {
         "" => set_title("Search"),
         text => set_title(text),
     });
+    let selection = Selection::new(query, found);
     let sheet = RwSignal::new(false);
-    let total = move || found.value.get().map(|page| format::count(page.total, "result"));
+    let total = move || found.value().map(|page| format::count(page.total, "result"));
     // Half-typed syntax is an error for a moment; the last results stay put beneath it.
     let failure =
         Memo::new(move |_| found.problem.get().filter(|problem| problem.position.is_none()));
-    let results = move || match (failure.get(), found.value.get()) {
+    let results = move || match (failure.get(), found.value()) {
         (Some(problem), _) if problem.status == 400 => view! {
             <EmptyState
                 glyph=Glyph::ALERT
@@ -58,12 +64,14 @@ pub fn SearchPage() -> impl IntoView {
         }
         .into_any(),
         (Some(problem), _) => view! { <Failure problem retry=found.retry() /> }.into_any(),
-        (None, Some(page)) => untrack(|| results(&page, query)),
-        (None, None) => (move || found.problem.read().is_none().then(Skeleton)).into_any(),
+        (None, Some(page)) => untrack(|| results(&page, query, selection)),
+        (None, None) => {
+            live(move || when(found.problem.read().is_none(), || Skeleton().into_any()))
+        }
     };
     let syntax = move || {
         let problem = found.problem.get().filter(|problem| problem.position.is_some())?;
-        Some(view! { <SyntaxProblem problem text=query.request.get_untracked().q /> })
+        Some(view! { <SyntaxProblem problem text=query.request.get_untracked().q /> }.into_any())
     };
     view! {
         <div class="page search" on:keydown=keyboard::step_focus>
@@ -74,14 +82,15 @@ pub fn SearchPage() -> impl IntoView {
                 on:click=move |event| resume::remember(&event, query)
                 aria-busy=move || found.is_behind().to_string()
             >
-                {syntax}
+                {live(move || maybe(syntax()))}
                 <div
                     class="toolbar"
-                    hidden=move || found.value.read().is_none() && found.problem.read().is_some()
+                    hidden=move || found.value().is_none() && found.problem.read().is_some()
                 >
                     <p class="total grow" role="status">
-                        {move || total().filter(|_| found.problem.read().is_none())}
+                        {live_text(move || total().filter(|_| found.problem.read().is_none()).unwrap_or_default())}
                     </p>
+                    {selection.tools()}
                     <button class="button open-filters" on:click=move |_| sheet.set(true)>
                         <Icon glyph=Glyph::FILTER />
                         "Filters"
@@ -89,7 +98,8 @@ pub fn SearchPage() -> impl IntoView {
                     <SortPicker query />
                 </div>
                 <ActiveFilters query found />
-                {results}
+                {selection.bar()}
+                {live(results)}
             </div>
             <aside class="search-facets" aria-label="Filters">
                 <Facets query found />
@@ -99,14 +109,32 @@ pub fn SearchPage() -> impl IntoView {
                 <Facets query found />
                 <button class="button primary" on:click=move |_| sheet.set(false)>
                     "Show "
-                    {total}
+                    {live_text(move || total().unwrap_or_default())}
                 </button>
             </Dialog>
         </div>
     }
 }
 
-fn results(page: &Page, query: Query) -> AnyView {
+fn results(page: &Page, query: Query, selection: Selection) -> AnyView {
+    let note = match page.semantic {
+        Some(SemanticState::Off) => {
+            "Search by meaning is off, so only words and their synonyms are matched."
+        }
+        Some(SemanticState::Indexing) => {
+            "The newest entries are still being read for meaning; their words already match."
+        }
+        _ => "",
+    };
+    let has_words = !query.request.read().q.trim().is_empty();
+    all(vec![
+        all(page.definitions.iter().map(definition_card).collect()),
+        when(has_words && !note.is_empty(), || paragraph("semantic-note", note)),
+        hits(page, query, selection),
+    ])
+}
+
+fn hits(page: &Page, query: Query, selection: Selection) -> AnyView {
     if page.hits.is_empty() {
         return view! { <NoResults query /> }.into_any();
     }
@@ -123,7 +151,7 @@ fn results(page: &Page, query: Query) -> AnyView {
     let corrections: Vec<_> = page.corrections.iter().cloned().map(correction).collect();
     view! {
         {(!corrections.is_empty()).then(|| view! { <p class="correction">{corrections}</p> })}
-        <HitList hits=page.hits.clone() highlight=page.highlight.clone() />
+        {hit_list(&page.hits, &page.highlight, Some(selection))}
         <Pager
             address=query.address.get()
             shown=page.hits.len()

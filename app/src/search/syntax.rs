@@ -3,11 +3,12 @@
 use cairn_shared::problem::Problem;
 use leptos::prelude::*;
 
-use crate::ui::Notice;
+use crate::ui::{Notice, with_code};
 use crate::{format, links};
 
-const EXAMPLES: [(&str, &str); 15] = [
-    ("net sales", "Both words, in a name, term, column or description"),
+const EXAMPLES: [(&str, &str); 18] = [
+    ("who bought what last month?", "A question, matched by its meaning"),
+    ("net sales", "Words in a name, term, synonym, column or description"),
     ("\"net sales\"", "The words together, in this order"),
     ("sales OR revenue", "Either word"),
     ("orders -staging", "Without a word"),
@@ -17,10 +18,12 @@ const EXAMPLES: [(&str, &str); 15] = [
     ("description:daily", "The description has this word"),
     ("system=bigquery", "In one system"),
     ("owner:finance", "Owned by a person or group"),
-    ("term:revenue", "Linked to a business term"),
+    ("term:revenue", "Linked to a business term, or to one below it"),
     ("classification>=confidential", "At least this sensitive"),
-    ("label.layer=gold", "Has a label with this value"),
+    ("domain=sales layer=gold", "In a domain and a layer, its own or inherited"),
+    ("label.team=pricing", "Has a label with this value"),
     ("aspect:retention", "Has an aspect of this type"),
+    ("aspect:retention.days>90", "An aspect's field, compared as its type"),
     ("updatetime>-30d", "Changed in the last 30 days"),
 ];
 
@@ -43,7 +46,7 @@ pub fn SyntaxHelp() -> impl IntoView {
     };
     view! {
         <p class="muted">
-            "Plain words are enough: names match in any case, in part, and with a typo. To be exact:"
+            "Plain words are enough: names match in any case, in part, with a typo and by meaning. Quotes, filters and minus are exact, and only upper-case AND, OR and NOT are operators."
         </p>
         <dl class="syntax">{EXAMPLES.map(example)}</dl>
     }
@@ -62,15 +65,6 @@ pub fn SyntaxProblem(problem: Problem, text: String) -> impl IntoView {
             <pre class="fault">{before}<mark>{fault.to_string()}</mark>{after}</pre>
         </Notice>
     }
-}
-
-/// The catalog's messages quote in backticks.
-fn with_code(message: &str) -> Vec<AnyView> {
-    let part = |(position, text): (usize, &str)| match position % 2 {
-        0 => text.to_owned().into_any(),
-        _ => view! { <code>{text.to_owned()}</code> }.into_any(),
-    };
-    message.split('`').enumerate().map(part).collect()
 }
 
 /// Splits text at a character counted from 1. A fault past the end points at a space.

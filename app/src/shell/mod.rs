@@ -1,32 +1,38 @@
 //! The frame around every page: navigation, the user's menu and the global shortcuts.
 
-mod recent;
+mod personal;
 mod theme;
 mod user_menu;
 
+use cairn_shared::search::Hit;
 use cairn_shared::session::Me;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use web_sys::{Element, KeyboardEvent};
 
-pub use self::recent::{Recent, Visit};
+pub use self::personal::Personal;
 use self::user_menu::UserMenu;
 use crate::finder::{Finder, Purpose};
+use crate::glossary::Definitions;
+use crate::ui::modal::ModalHost;
+use crate::ui::parts::{all, live, navigation, paragraph, when};
 use crate::ui::{Dialog, Glyph, Icon, Logo};
-use crate::{address, keyboard, links};
+use crate::{address, keyboard, links, types};
 
 /// The main navigation, which quick-open offers too.
-pub const SECTIONS: [(&str, &str, Glyph); 3] = [
+pub const SECTIONS: [(&str, &str, Glyph); 5] = [
     ("Home", links::HOME, Glyph::HOME),
     ("Search", links::SEARCH, Glyph::SEARCH),
     ("Browse", links::BROWSE, Glyph::TREE),
+    ("Glossary", links::GLOSSARY, Glyph::BOOK),
+    ("Types", links::TYPES, Glyph::BOX),
 ];
 
 #[component]
 pub fn Shell(me: Me, children: Children) -> impl IntoView {
-    provide_context(me.clone());
-    let recent = Recent::provide();
+    let personal = Personal::provide();
+    types::load();
     let quick_open = RwSignal::new(false);
     let shortcuts = window_event_listener(ev::keydown, move |event| shortcut(&event, quick_open));
     on_cleanup(move || shortcuts.remove());
@@ -44,24 +50,25 @@ pub fn Shell(me: Me, children: Children) -> impl IntoView {
             <a
                 class="nav-link"
                 href=href
-                aria-current=move || (pathname.get() == path).then_some("page")
+                aria-current=move || is_within(&pathname.get(), &path).then_some("page")
             >
                 <Icon glyph />
                 <span class="truncate">{label}</span>
             </a>
         }
+        .into_any()
     };
     let sections = SECTIONS.map(|(label, href, glyph)| link(label.into(), href.into(), glyph));
     let visits = move || {
-        let visit = |Visit { id, name, kind }| link(name, links::entry(&id), Glyph::of_kind(&kind));
-        let visits: Vec<_> = recent.visits().into_iter().map(visit).collect();
-        (!visits.is_empty()).then(|| {
-            view! {
-                <nav class="recent" aria-label="Recently viewed">
-                    <p>"Recently viewed"</p>
-                    {visits}
-                </nav>
-            }
+        let visit =
+            |Hit { id, name, kind, .. }| link(name, links::entry(&id), Glyph::of_kind(&kind));
+        let visits: Vec<_> = personal.recent.get().into_iter().map(visit).collect();
+        when(!visits.is_empty(), || {
+            navigation(
+                "recent",
+                "Recently viewed",
+                vec![paragraph("", "Recently viewed"), all(visits)],
+            )
         })
     };
     let is_apple = window().navigator().user_agent().is_ok_and(|agent| agent.contains("Mac"));
@@ -86,10 +93,11 @@ pub fn Shell(me: Me, children: Children) -> impl IntoView {
                 <nav class="sections" aria-label="Main">
                     {sections}
                 </nav>
-                {visits}
+                {live(visits)}
                 <UserMenu me />
             </header>
-            <main tabindex="-1">{children()}</main>
+            <main tabindex="-1">{children()} <Definitions /></main>
+            <ModalHost />
             <Dialog open=quick_open label="Quick open" shape="palette">
                 <Finder
                     purpose=Purpose::Open
@@ -100,12 +108,16 @@ pub fn Shell(me: Me, children: Children) -> impl IntoView {
     }
 }
 
+fn is_within(path: &str, section: &str) -> bool {
+    path.strip_prefix(section).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
 fn shortcut(event: &KeyboardEvent, quick_open: RwSignal<bool>) {
     if (event.ctrl_key() || event.meta_key()) && event.key().eq_ignore_ascii_case("k") {
         event.prevent_default();
         quick_open.update(|open| *open = !*open);
     } else if keyboard::plain_key(event).as_deref() == Some("/") {
-        let typing = "input:not([type=checkbox], [type=radio]), textarea, dialog";
+        let typing = "input:not([type=checkbox], [type=radio]), textarea, select, dialog";
         if event_target::<Element>(event).closest(typing).is_ok_and(|field| field.is_none()) {
             event.prevent_default();
             if !keyboard::focus("[data-search]") {

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::theme::ThemePicker;
+use crate::ui::parts::{live, maybe};
 use crate::ui::{Avatar, Glyph, Icon, Notice};
 use crate::{links, session};
 
@@ -46,7 +47,7 @@ pub fn UserMenu(me: Me) -> impl IntoView {
                 <Icon glyph=Glyph::SIGN_OUT />
                 "Sign out"
             </button>
-            {move || failure.get().map(|text| view! { <Notice>{text}</Notice> })}
+            {live(move || maybe(failure.get().map(|text| view! { <Notice>{text}</Notice> }.into_any())))}
         </div>
     }
 }

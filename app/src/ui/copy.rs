@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen_futures::JsFuture;
 
+use super::parts::live_text;
 use super::{Glyph, Icon};
 
 #[component]
@@ -28,7 +29,7 @@ pub fn CopyButton(text: String, label: &'static str) -> impl IntoView {
             <button class="icon-button" aria-label=label title=label on:click=copy>
                 <Icon glyph=Glyph::COPY />
             </button>
-            <span role="status">{outcome}</span>
+            <span role="status">{live_text(move || outcome.get().to_owned())}</span>
         </span>
     }
 }

@@ -2,6 +2,7 @@ use leptos::html;
 use leptos::prelude::*;
 use web_sys::{Element, MouseEvent};
 
+use super::parts::{block, live, when};
 use super::{Glyph, Icon};
 
 /// A modal `<dialog>`: the browser traps the focus, closes it on Escape and returns the focus.
@@ -9,8 +10,8 @@ use super::{Glyph, Icon};
 #[component]
 pub fn Dialog(
     open: RwSignal<bool>,
-    label: &'static str,
-    /// `palette`, `sheet` or `modal`.
+    #[prop(into)] label: Signal<String>,
+    /// `palette`, `sheet`, `modal` or `modal task`.
     shape: &'static str,
     children: ChildrenFn,
 ) -> impl IntoView {
@@ -29,6 +30,10 @@ pub fn Dialog(
     });
     let on_click = move |event: MouseEvent| {
         let target = event_target::<Element>(&event);
+        // A stray click must not throw away what was typed.
+        if shape.ends_with("task") {
+            return;
+        }
         let on_backdrop = target.tag_name() == "DIALOG";
         if on_backdrop || target.closest("a[href]").is_ok_and(|link| link.is_some()) {
             open.set(false);
@@ -42,7 +47,7 @@ pub fn Dialog(
     };
     view! {
         <dialog node_ref=node class=shape aria-label=label on:close=on_close on:click=on_click>
-            {move || shown.get().then(|| view! { <div class="dialog-body">{children()}</div> })}
+            {live(move || when(shown.get(), || block("dialog-body", vec![children()])))}
         </dialog>
     }
 }

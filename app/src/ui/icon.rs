@@ -17,11 +17,13 @@ impl Glyph {
     pub const CHART: Self = Self("M2.5 2.5v11h11M5.8 10.5V8M9 10.5v-6M12.2 10.5v-4");
     pub const CHECK: Self = Self("m3 8.5 3.2 3.2L13 4.5");
     pub const CHEVRON: Self = Self("m6 4 4 4-4 4");
+    pub const CLOCK: Self = Self("M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M8 4.8V8l2.2 1.4");
     pub const CLOSE: Self = Self("m4 4 8 8m0-8-8 8");
     pub const COLUMN: Self = Self("M2.5 3h11v10h-11ZM6.2 3v10M9.8 3v10");
     pub const COPY: Self = Self("M6 6h7.5v7.5H6ZM3.5 10h-1V2.5H10v1");
     pub const DATABASE: Self =
         Self("M3 4c0-2.7 10-2.7 10 0S3 6.7 3 4v8c0 2.7 10 2.7 10 0V4M3 8c0 2.7 10 2.7 10 0");
+    pub const DOWNLOAD: Self = Self("M8 2.5v8M4.8 7.5 8 10.7l3.2-3.2M2.8 13.5h10.4");
     pub const EYE: Self =
         Self("M1.5 8c3-6 10-6 13 0-3 6-10 6-13 0ZM8 6.2a1.8 1.8 0 1 0 0 3.6 1.8 1.8 0 0 0 0-3.6");
     pub const FILE: Self = Self("M3.5 2H9l3.5 3.5V14h-9ZM9 2v3.5h3.5");
@@ -36,15 +38,21 @@ impl Glyph {
     );
     pub const HOME: Self = Self("M2.5 7 8 2.3 13.5 7v6.5H10v-4H6v4H2.5Z");
     pub const JOB: Self = Self("M9 1.8 3.5 9H8l-1 5.2L12.5 7H8Z");
+    pub const LAYERS: Self =
+        Self("M8 2.2 14 5.5 8 8.8 2 5.5ZM2 8.2l6 3.3 6-3.3M2 10.8l6 3.3 6-3.3");
     pub const LOCK: Self = Self("M3.5 7.2h9v6.3h-9ZM5.3 7.2V5a2.7 2.7 0 0 1 5.4 0v2.2");
     pub const MODEL: Self =
         Self("M8 2c.6 3.6 2.4 5.4 6 6-3.6.6-5.4 2.4-6 6-.6-3.6-2.4-5.4-6-6 3.6-.6 5.4-2.4 6-6Z");
     pub const MONITOR: Self = Self("M2 3h12v8H2ZM5.5 13.5h5M8 11v2.5");
     pub const MOON: Self = Self("M13.5 9.7A5.8 5.8 0 1 1 6.3 2.5a5.6 5.6 0 0 0 7.2 7.2Z");
+    pub const PENCIL: Self = Self("m2.8 13.2.6-3L11 2.6l2.4 2.4-7.6 7.6ZM9.4 4.2l2.4 2.4");
+    pub const PLUS: Self = Self("M8 3v10M3 8h10");
     pub const SEARCH: Self = Self("M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9M10.3 10.3l3.3 3.3");
     pub const SERVER: Self = Self("M2.5 2.8h11v4.2h-11ZM2.5 9h11v4.2h-11ZM5 4.9h.1M5 11.1h.1");
     pub const SHIELD: Self = Self("M8 1.8 13 3.6v4c0 3.2-2 5.4-5 6.6-3-1.2-5-3.4-5-6.6v-4Z");
     pub const SIGN_OUT: Self = Self("M6.5 2.5H3v11h3.5M6.5 8h7m-3-3 3 3-3 3");
+    pub const STAR: Self =
+        Self("m8 2 1.8 3.9 4.2.5-3.1 2.9.8 4.2L8 11.4l-3.7 2.1.8-4.2L2 6.4l4.2-.5Z");
     pub const STREAM: Self = Self("M2 5.3c4-4 8 4 12 0M2 10.7c4-4 8 4 12 0");
     pub const SUN: Self = Self(
         "M8 5.3a2.7 2.7 0 1 0 0 5.4 2.7 2.7 0 0 0 0-5.4M8 1.5v1.2M8 13.3v1.2M1.5 8h1.2M13.3 8h1.2M3.4 3.4l.8.8M11.8 11.8l.8.8M3.4 12.6l.8-.8M11.8 4.2l.8-.8",
@@ -52,7 +60,10 @@ impl Glyph {
     pub const TABLE: Self = Self("M2 3h12v10H2ZM2 6.5h12M6.2 6.5V13");
     pub const TAG: Self = Self("M2.3 2.3h5.4l6 6-5.4 5.4-6-6ZM5.3 5.3h.1");
     pub const TERM: Self = Self("M4 2h8v12l-4-3-4 3Z");
+    pub const TRASH: Self = Self("M2.8 4.3h10.4M6 4.3V2.5h4v1.8M4.2 4.3l.6 9.2h6.4l.6-9.2");
     pub const TREE: Self = Self("M2.5 2.5h5v3h-5ZM4.5 5.5v6.8H9M4.5 8.5H9M11.5 8.5h2M11.5 12.3h2");
+    pub const UNDO: Self = Self("M5.5 3 2.5 6l3 3M2.5 6h7.3a3.5 3.5 0 0 1 0 7H7");
+    pub const UPLOAD: Self = Self("M8 10.7v-8M4.8 5.7 8 2.5l3.2 3.2M2.8 13.5h10.4");
     pub const USER: Self =
         Self("M8 2.5a2.6 2.6 0 1 0 0 5.2 2.6 2.6 0 0 0 0-5.2M3 13.5c.5-4.7 9.5-4.7 10 0");
 

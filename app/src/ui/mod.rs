@@ -6,7 +6,11 @@ mod copy;
 mod dialog;
 mod highlight;
 mod icon;
+pub mod markdown;
+pub mod modal;
 mod pager;
+pub mod parts;
+mod rows;
 mod states;
 
 pub use badges::{Avatar, ClassificationBadge, KindIcon, Person, When};
@@ -16,7 +20,10 @@ pub use dialog::{Dialog, DialogHeader};
 pub use highlight::highlighted;
 pub use icon::{Glyph, Icon, Logo};
 pub use pager::{Pager, first_page};
-pub use states::{EmptyState, Failure, NotFound, Notice, Skeleton, Splash};
+pub use rows::{entry_row, level_badge, owner_of, person, row_link, row_with, stepping};
+pub use states::{
+    EmptyState, Failure, NotFound, Notice, Skeleton, Splash, problem_notice, with_code,
+};
 
 /// Names the browser's tab and history entry.
 pub fn set_title(page: &str) {

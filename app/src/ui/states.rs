@@ -95,3 +95,17 @@ pub fn Notice(children: Children) -> impl IntoView {
         </div>
     }
 }
+
+/// The catalog's messages quote in backticks.
+pub fn with_code(message: &str) -> Vec<AnyView> {
+    let part = |(position, text): (usize, &str)| match position % 2 {
+        0 => text.to_owned().into_any(),
+        _ => view! { <code>{text.to_owned()}</code> }.into_any(),
+    };
+    message.split('`').enumerate().map(part).collect()
+}
+
+pub fn problem_notice(problem: &Problem) -> AnyView {
+    let text = with_code(&format::capitalized(&problem.detail));
+    view! { <Notice>{text}</Notice> }.into_any()
+}

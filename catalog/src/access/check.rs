@@ -1,7 +1,7 @@
 use cairn_shared::access::{Check, CheckRequest, Principal, Resource, Role};
 use cairn_shared::session::Me;
 
-use super::{Actor, Target};
+use super::{Actor, Target, in_force};
 use crate::error::{Error, Result};
 use crate::view::View;
 
@@ -12,7 +12,14 @@ impl View<'_> {
         let mut groups: Vec<String> = groups.map(|group| group.id().to_owned()).collect();
         groups.sort();
         let name = self.state.people.name(&Principal::User(actor.user.clone())).to_owned();
-        Me { id: actor.user.clone(), name, admin: self.is_admin(), groups }
+        let mut held = actor.principals.iter().flat_map(|p| self.state.grants.held_by(p));
+        let steward = held.any(|held| {
+            let is_there = |key| held.target == Target::CATALOG || self.sight.sees(key);
+            held.role.includes(Role::Steward)
+                && in_force(held.expires, self.now)
+                && matches!(held.target, Target::Entry(key) if is_there(key))
+        });
+        Me { id: actor.user.clone(), name, admin: self.is_admin(), steward, groups }
     }
 
     /// Fails alike for what is missing and what is hidden.

@@ -1,10 +1,10 @@
 //! Applying edits of single fields. Those of one entry become a person's entry record, so they meet
 //! the same checks as an import does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cairn_shared::access::{Resource, Role};
-use cairn_shared::edit::{Edit, Field};
+use cairn_shared::edit::{Edit, Edits, Field};
 use cairn_shared::limits;
 use cairn_shared::record::{EntryRecord, GrantRecord};
 
@@ -17,7 +17,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::tree::{Key, Tag};
 
 impl Change<'_> {
-    pub(crate) fn edit(&mut self, edits: &[Edit]) -> Result<()> {
+    /// Says how many entries it skipped.
+    pub(crate) fn edit(&mut self, Edits { edits, skip_forbidden, .. }: &Edits) -> Result<usize> {
         if edits.len() > limits::IMPORT_RECORDS {
             return Err(Error::new(
                 ErrorKind::TooLarge,
@@ -25,12 +26,21 @@ impl Change<'_> {
             ));
         }
         let mut by_entry: BTreeMap<(usize, Key), Vec<(usize, Edit)>> = BTreeMap::new();
+        let mut skipped = BTreeSet::new();
         for (number, edit) in (1..).zip(edits) {
+            if *skip_forbidden
+                && let Ok(key) = self.existing(&edit.id)
+                && !self.may(Role::Steward, &Target::Entry(key))
+            {
+                skipped.insert(key);
+                continue;
+            }
             for (key, edit) in self.route(edit).map_err(|error| error.on_line(number))? {
                 by_entry.entry((edit.id.segments().len(), key)).or_default().push((number, edit));
             }
         }
-        by_entry.into_iter().try_for_each(|((_, key), edits)| self.edit_entry(key, &edits))
+        by_entry.into_iter().try_for_each(|((_, key), edits)| self.edit_entry(key, &edits))?;
+        Ok(skipped.len())
     }
 
     /// Applies an edit of a grant at once, and says which entries any other edit is for.

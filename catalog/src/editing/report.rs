@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use cairn_shared::edit::{EntryChange, Happening, Report};
-use cairn_shared::record::ImportSummary;
 use hashbrown::HashMap;
 
 use super::fields::{Audience, Difference};
@@ -61,8 +60,8 @@ impl Change<'_> {
     ) -> Result<Report> {
         self.reporter = Some(Reporter::default());
         work(self)?;
-        let mut report = Report { summary: ImportSummary::default(), entries: Vec::new() };
         let Reporter { entries, listed, .. } = self.reporter.take().unwrap_or_default();
+        let mut report = Report::default();
         for (position, (key, outcome, differences)) in entries.into_iter().enumerate() {
             outcome.count(&mut report.summary);
             let what = match outcome {

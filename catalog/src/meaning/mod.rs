@@ -12,7 +12,8 @@ use cairn_shared::admin::SemanticState;
 use cairn_shared::meaning::Vector;
 
 use self::passage::{passage, text_hash};
-pub(crate) use self::signs::{Signs, Sketch};
+use self::signs::Sketch;
+pub(crate) use self::signs::{Probe, Signs};
 use crate::change::Change;
 use crate::entries::Layer;
 use crate::error::Result;

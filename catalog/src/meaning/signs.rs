@@ -17,23 +17,46 @@ const WORDS: usize = DIMENSIONS / u64::BITS as usize;
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Sketch([u64; WORDS]);
 
+fn bits(vector: &[i8], test: impl Fn(i8) -> bool) -> [u64; WORDS] {
+    let mut words = [0; WORDS];
+    for (word, numbers) in words.iter_mut().zip(vector.chunks(u64::BITS as usize)) {
+        *word = numbers.iter().fold(0, |bits, &number| bits << 1 | u64::from(test(number)));
+    }
+    words
+}
+
 impl Sketch {
     pub fn of(vector: &[i8]) -> Self {
-        let mut sketch = Self::default();
-        for (word, numbers) in sketch.0.iter_mut().zip(vector.chunks(u64::BITS as usize)) {
-            *word = numbers.iter().fold(0, |bits, &number| bits << 1 | u64::from(number >= 0));
-        }
+        let mut signs = bits(vector, |number| number >= 0);
         // One bit of 384 is given up, so that no vector looks like none.
-        sketch.0[0] |= 1;
-        sketch
+        signs[0] |= 1;
+        Self(signs)
+    }
+}
+
+/// A query's signs, and which of its numbers are large enough for their signs to be more than noise.
+pub(crate) struct Probe {
+    signs: Sketch,
+    large: [u64; WORDS],
+    step: f32,
+}
+
+impl Probe {
+    pub fn of(vector: &[i8]) -> Self {
+        let mut sizes: Vec<u8> = vector.iter().map(|number| number.unsigned_abs()).collect();
+        sizes.sort_unstable();
+        let median = sizes.get(sizes.len() / 2).copied().unwrap_or_default();
+        let large = bits(vector, |number| number.unsigned_abs() >= median);
+        let count: u32 = large.iter().map(|word| word.count_ones()).sum();
+        Self { signs: Sketch::of(vector), large, step: 2.0 / count.max(1) as f32 }
     }
 
-    /// Estimates the cosine of the two vectors, give or take 0.07.
+    /// The share of signs that agree, less the share that differ, is about the cosine.
     #[inline]
-    pub fn similarity(&self, other: &Self) -> f32 {
-        let differing: u32 = self.0.iter().zip(other.0).map(|(a, b)| (a ^ b).count_ones()).sum();
-        // The share that differs is the angle over pi; near a right angle its cosine is linear.
-        (0.5 - differing as f32 / DIMENSIONS as f32) * 2.8
+    pub fn estimate(&self, sketch: &Sketch) -> f32 {
+        let words = self.signs.0.iter().zip(sketch.0).zip(self.large);
+        let differing: u32 = words.map(|((a, b), large)| ((a ^ b) & large).count_ones()).sum();
+        1.0 - differing as f32 * self.step
     }
 }
 

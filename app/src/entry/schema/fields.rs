@@ -68,6 +68,14 @@ impl Fields {
         self.0.get(at)
     }
 
+    /// The names on the way down to a field.
+    pub fn names(&self, at: usize) -> Vec<String> {
+        let upward = std::iter::successors(self.get(at), |field| self.get(field.parent?));
+        let mut names: Vec<_> = upward.map(|field| field.column.name.clone()).collect();
+        names.reverse();
+        names
+    }
+
     pub fn find(&self, path: &str) -> Option<usize> {
         self.0.iter().position(|field| field.path == path)
     }

@@ -9,6 +9,8 @@ use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::State;
 use crate::keyboard;
+use crate::ui::markdown::plain;
+use crate::ui::parts::live;
 use crate::ui::{ClassificationBadge, Glyph, Icon, highlighted};
 
 const ROW_PIXELS: usize = 36;
@@ -162,7 +164,7 @@ fn row(
     let (column, is_record) = (&field.column, field.descendants > 0);
     let text = move |text: &str| {
         let text: String = text.chars().take(LINE_CHARS).collect();
-        move || highlighted(&text, &state.words.read())
+        live(move || highlighted(&text, &state.words.read()))
     };
     let on_twist = move |event: MouseEvent| {
         if is_record {
@@ -172,11 +174,11 @@ fn row(
     };
     let mode = notable_mode(column);
     let level = column.classification.filter(|level| *level != Classification::Unclassified);
-    let terms = state.terms.read_value();
-    let term =
-        terms.iter().find(|term| column.terms.contains(&term.id)).map(|term| term.name.clone());
+    let entry = state.entry.read_value();
+    let term = entry.linked_terms.iter().find(|term| column.terms.contains(&term.id));
+    let term = term.map(|term| (term.id.to_string(), term.name.clone()));
     let (name, kind, description) =
-        (text(&column.name), text(&column.kind), text(&column.description));
+        (text(&column.name), text(&column.kind), text(&plain(&column.description)));
     let view = view! {
         <div
             id=element_id(at)
@@ -209,9 +211,9 @@ fn row(
             <span role="gridcell" class="cell column-about">
                 <span class="truncate grow">{description}</span>
                 {term
-                    .map(|name| {
+                    .map(|(id, name)| {
                         view! {
-                            <span class="chip">
+                            <span class="chip" data-term=id>
                                 <Icon glyph=Glyph::TERM />
                                 <span class="truncate">{name}</span>
                             </span>

@@ -3,8 +3,11 @@
 use leptos::prelude::*;
 
 use super::State;
-use crate::entry::details::{aspects, fact, labels, terms};
-use crate::ui::{ClassificationBadge, CopyButton, Glyph, Icon};
+use crate::edit::{Part, Subject, edit_button};
+use crate::entry::details::{aspects, labels, terms};
+use crate::ui::markdown::markdown;
+use crate::ui::parts::{block, fact, facts, paragraph, span};
+use crate::ui::{CopyButton, Glyph, Icon, level_badge};
 use crate::{format, keyboard};
 
 pub fn inspector(state: State, at: usize) -> Option<AnyView> {
@@ -15,25 +18,30 @@ pub fn inspector(state: State, at: usize) -> Option<AnyView> {
         state.inspected.edit(String::new());
         keyboard::focus(".schema");
     };
+    let subject = Subject { entry: state.entry.get_value(), column: fields.names(at) };
     let description = match column.description.trim() {
-        "" => view! { <p class="muted">"No description yet."</p> }.into_any(),
-        text => view! { <p class="prose">{text.to_owned()}</p> }.into_any(),
+        "" => paragraph("muted", "No description yet."),
+        text => markdown(text),
     };
-    let facts = [
-        (!column.kind.is_empty())
-            .then(|| fact("Type", view! { <code>{column.kind.clone()}</code> })),
-        column.mode.as_ref().map(|mode| fact("Mode", format::sentence(&mode.to_lowercase()))),
-        (field.descendants > 0).then(|| fact("Holds", format::count(field.descendants, "field"))),
+    let known = [
+        (!column.kind.is_empty()).then(|| fact("Type", span("column-path", &column.kind))),
         column
-            .classification
-            .map(|level| fact("Classification", view! { <ClassificationBadge level /> })),
-        column.policy_tag.clone().map(|tag| fact("Policy tag", tag)),
+            .mode
+            .as_ref()
+            .map(|mode| fact("Mode", span("", &format::sentence(&mode.to_lowercase())))),
+        (field.descendants > 0)
+            .then(|| fact("Holds", span("", &format::count(field.descendants, "field")))),
+        column.classification.map(|level| fact("Classification", level_badge(level))),
+        column.policy_tag.as_ref().map(|tag| fact("Policy tag", span("", tag))),
     ];
-    let notes = (
-        terms(&column.terms, &state.terms.read_value()),
-        labels(&column.labels),
-        aspects(&column.aspects),
-    );
+    let notes = vec![
+        facts(known.into_iter().flatten().collect()),
+        terms(&subject),
+        labels(&subject),
+        aspects(&subject),
+    ];
+    let edit =
+        edit_button(&subject, "notes", vec![Part::Description, Part::Classification, Part::Terms]);
     let path = field.path.clone();
     let view = view! {
         <section
@@ -61,11 +69,8 @@ pub fn inspector(state: State, at: usize) -> Option<AnyView> {
                     <Icon glyph=Glyph::CLOSE />
                 </button>
             </div>
-            {description}
-            <div class="inspector-facts">
-                <dl class="facts">{facts}</dl>
-                {notes}
-            </div>
+            {block("editable", vec![description, edit])}
+            {block("inspector-facts", notes)}
         </section>
     };
     Some(view.into_any())

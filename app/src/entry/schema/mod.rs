@@ -7,13 +7,14 @@ mod inspector;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use cairn_shared::entry::{Entry, LinkedTerm};
+use cairn_shared::entry::Entry;
 use leptos::prelude::*;
 
 use self::fields::{Fields, Shown};
 use self::grid::Grid;
 use self::inspector::inspector;
 use crate::address::{self, Address, Draft};
+use crate::ui::parts::{live, live_text, maybe};
 use crate::ui::{EmptyState, Glyph, Icon};
 use crate::{format, keyboard};
 
@@ -21,7 +22,7 @@ use crate::{format, keyboard};
 #[derive(Clone, Copy)]
 struct State {
     fields: StoredValue<Fields>,
-    terms: StoredValue<Vec<LinkedTerm>>,
+    entry: StoredValue<Arc<Entry>>,
     words: Memo<Vec<String>>,
     folded: RwSignal<BTreeSet<usize>>,
     shown: Memo<Shown>,
@@ -81,10 +82,9 @@ pub fn Schema(entry: Arc<Entry>, address: Memo<Address>) -> impl IntoView {
     });
     let folded = RwSignal::new(BTreeSet::new());
     let shown = Memo::new(move |_| fields.read_value().shown(&words.read(), &folded.read()));
-    let terms = StoredValue::new(entry.linked_terms.clone());
     let state = State {
         fields,
-        terms,
+        entry: StoredValue::new(entry.clone()),
         words,
         folded,
         shown,
@@ -144,19 +144,19 @@ pub fn Schema(entry: Arc<Entry>, address: Memo<Address>) -> impl IntoView {
                 />
             </div>
             <p class="muted grow" role="status">
-                {summary}
+                {live_text(summary)}
             </p>
             {is_nested
                 .then(|| {
                     view! {
                         <button class="button quiet" on:click=fold_all>
-                            {move || if is_unfolded() { "Collapse all" } else { "Expand all" }}
+                            {live_text(move || if is_unfolded() { "Collapse all" } else { "Expand all" }.to_owned())}
                         </button>
                     }
                 })}
         </div>
-        {body}
-        {move || inspector(state, inspected.get()?)}
+        {live(body)}
+        {live(move || maybe(inspected.get().and_then(|at| inspector(state, at))))}
     }
     .into_any()
 }

@@ -6,6 +6,8 @@ mod question;
 mod senses;
 mod siblings;
 
+use std::cmp::Ordering;
+
 use cairn_shared::meaning::Reading;
 use cairn_shared::syntax::Query;
 use hashbrown::HashMap;
@@ -17,17 +19,21 @@ use super::exact::Tier;
 use super::matching::Matcher;
 use super::scores::{Scores, TIER};
 use crate::error::Result;
-use crate::meaning::Sketch;
+use crate::meaning::Probe;
 use crate::text::Splitter;
 use crate::tree::{Key, KeySet, keys};
 
 /// This many entries, the best by an estimate, have their vectors read. No other is found by
 /// meaning alone.
-const CANDIDATES: usize = 150;
+const CANDIDATES: usize = 200;
 
 /// A hit by meaning scores at least this, and at least this share of the best.
 const LEAST_SCORE: f32 = 0.12;
 const LEAST_SHARE: f32 = 0.45;
+
+/// One outstanding hit must not crowd out good ones, so the first few need only score this much.
+const FIRST_HITS: usize = 10;
+const LEAST_OF_THE_FIRST: f32 = 0.27;
 
 /// If no entry scores this much, the nearest are noise. The bar is higher for unknown words.
 const LEAST_BEST: f32 = 0.2;
@@ -87,17 +93,15 @@ impl<'a> Matcher<'a> {
             }
         })?;
 
-        let sketch = Sketch::of(&reading.vector);
-        let candidates = self.candidates(reading, &sketch, &weights, &words, &within)?;
+        let probe = Probe::of(&reading.vector);
+        let candidates = self.candidates(reading, &probe, &weights, &words, &within)?;
         let mut siblings = Siblings::new(self.view, weights.sibling, &candidates);
 
         let mut matches = &words.having_all | &words.named_by_all;
         matches.extend(tiers.keys().map(|&key| key as usize));
         if makes_sense(reading, &words, candidates.values().copied().fold(0.0, f32::max)) {
-            let good = candidates.iter().filter(|(_, score)| **score >= LEAST_SCORE);
-            let good: Vec<_> = good.map(|(&key, &s)| (key, siblings.lifted(key, s))).collect();
-            let least = LEAST_SHARE * good.iter().fold(0.0, |best, hit| hit.1.max(best));
-            matches.extend(good.iter().filter(|hit| hit.1 >= least).map(|hit| hit.0 as usize));
+            let near = self.near_enough(&candidates, &siblings);
+            matches.extend(near.into_iter().map(|key| key as usize));
         }
         for value in &parts.values {
             let having = self.narrow(value, matches.clone(), true)?;
@@ -106,7 +110,7 @@ impl<'a> Matcher<'a> {
 
         let score = |key: Key| {
             let own = candidates.get(&key).copied();
-            let own = own.unwrap_or_else(|| self.estimate(&sketch, &words, key));
+            let own = own.unwrap_or_else(|| self.estimate(&probe, &words, key));
             let is_named = words.named_by_all.contains(key as usize);
             let tier = if is_named { Tier::AllInName } else { Tier::Words };
             let tier = tiers.get(&key).map_or(tier, |reached| tier.max(*reached));
@@ -117,35 +121,50 @@ impl<'a> Matcher<'a> {
         Ok((!keys.is_empty()).then_some(Scores { keys, scores }))
     }
 
+    /// The candidates that are hits by meaning, best first.
+    fn near_enough(&self, candidates: &HashMap<Key, f32>, siblings: &Siblings<'_>) -> Vec<Key> {
+        let good = candidates.iter().filter(|(_, score)| **score >= LEAST_SCORE);
+        let mut good: Vec<_> = good.map(|(&key, &own)| (siblings.lifted(key, own), key)).collect();
+        good.sort_unstable_by(|a, b| self.best_first(a, b));
+        let least = LEAST_SHARE * good.first().map_or(0.0, |best| best.0);
+        let is_near = |&(place, (score, _)): &(usize, (f32, Key))| {
+            score >= least || (place < FIRST_HITS && score >= LEAST_OF_THE_FIRST)
+        };
+        good.into_iter().enumerate().filter(is_near).map(|(_, (_, key))| key).collect()
+    }
+
+    /// Ties break by id, so neither hidden entries nor the order of keys move a cut.
+    fn best_first(&self, a: &(f32, Key), b: &(f32, Key)) -> Ordering {
+        let rank = |key| self.view.outline.place(key).rank;
+        b.0.total_cmp(&a.0).then_with(|| rank(a.1).cmp(&rank(b.1)))
+    }
+
     #[inline]
-    fn estimate(&self, query: &Sketch, words: &WordScores, key: Key) -> f32 {
+    fn estimate(&self, probe: &Probe, words: &WordScores, key: Key) -> f32 {
         let sketch = self.view.state.signs.get(key);
-        at(&words.scores, key) + sketch.map_or(0.0, |sketch| sketch.similarity(query))
+        at(&words.scores, key) + sketch.map_or(0.0, |sketch| probe.estimate(sketch))
     }
 
     /// The best entries by their estimates, each with its true score.
     fn candidates(
         &mut self,
         reading: &Reading,
-        sketch: &Sketch,
+        probe: &Probe,
         weights: &Weights,
         words: &WordScores,
         within: &KeySet,
     ) -> Result<HashMap<Key, f32>> {
         let view = self.view;
-        // Ties at the cut break by id, so neither hidden entries nor the order of keys move it.
         let keep_best = |best: &mut Vec<(f32, Key)>| {
-            let rank = |key| view.outline.place(key).rank;
-            let (_, last, _) = best.select_nth_unstable_by(CANDIDATES - 1, |a, b| {
-                b.0.total_cmp(&a.0).then_with(|| rank(a.1).cmp(&rank(b.1)))
-            });
+            let (_, last, _) =
+                best.select_nth_unstable_by(CANDIDATES - 1, |a, b| self.best_first(a, b));
             let least = last.0;
             best.truncate(CANDIDATES);
             least
         };
         let (mut best, mut least) = (Vec::with_capacity(4 * CANDIDATES), f32::MIN);
         for key in keys(within) {
-            let estimate = self.estimate(sketch, words, key);
+            let estimate = self.estimate(probe, words, key);
             if estimate >= least {
                 best.push((estimate, key));
                 if best.len() == 4 * CANDIDATES {
