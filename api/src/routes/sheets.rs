@@ -116,7 +116,7 @@ pub async fn import_sheet(
         let error = Error::new(ErrorKind::Conflict, reason).in_field(&first.field);
         return Err(Error { line: Some(first.line), ..error }.into());
     }
-    let edits = Edits { edits: std::mem::take(&mut plan.edits), dry_run };
+    let edits = Edits { edits: std::mem::take(&mut plan.edits), dry_run, ..Edits::default() };
     let report = caller.edit(&edits).map_err(|error| in_file(error, |edit| plan.place(edit)))?;
     Ok(Json(plan.answer(report)))
 }

@@ -59,7 +59,7 @@ pub fn run(args: &Args) -> Result<()> {
         value: value(&args.field, &args.value)?,
         was: Patch::Absent,
     };
-    let edits = Edits { edits: vec![edit], dry_run: args.dry_run };
+    let edits = Edits { edits: vec![edit], dry_run: args.dry_run, ..Edits::default() };
     let report: Report = args.server.client()?.post("edits", &edits).map_err(|mut error| {
         // The one edit is line 1 of the request, which is nothing that the user wrote.
         if let Some(problem) = error.downcast_mut::<cairn_shared::problem::Problem>() {
