@@ -288,7 +288,7 @@ fn a_bulk_edit_can_skip_what_one_may_not_edit(host: Host) {
     assert_eq!([&report["skipped"], &report["summary"]["updated"]], [1, 1]);
     assert_eq!(sam.ranked("label:team"), [ORDERS]);
     for (user, may_edit) in [("admin", true), ("sam", true), ("vic", false)] {
-        assert_eq!(server.user(user).get("session").ok()["user"]["steward"], may_edit, "{user}");
+        assert_eq!(server.user(user).get("session").ok()["me"]["steward"], may_edit, "{user}");
     }
 }
 
