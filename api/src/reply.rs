@@ -51,8 +51,8 @@ pub struct Failure(Box<Problem>);
 impl Failure {
     pub fn new(status: StatusCode, detail: impl Display) -> Self {
         Self(Box::new(Problem {
-            kind: "about:blank".to_owned(),
-            title: status.canonical_reason().unwrap_or_default().to_owned(),
+            kind: "about:blank".into(),
+            title: status.canonical_reason().unwrap_or_default().into(),
             status: status.as_u16(),
             detail: detail.to_string(),
             ..Problem::default()

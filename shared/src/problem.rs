@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 pub struct Problem {
     /// Always `about:blank`: the status says what kind of problem it is.
     #[serde(rename = "type")]
-    pub kind: String,
-    pub title: String,
+    pub kind: Box<str>,
+    pub title: Box<str>,
     pub status: u16,
     /// The cause in plain words, without the place.
     pub detail: String,
