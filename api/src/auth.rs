@@ -14,11 +14,13 @@ use cookie::{Cookie, SameSite};
 use crate::reply::Failure;
 
 pub(crate) const SESSION_COOKIE: &str = "cairn_session";
+/// Kept while the browser is at the sign-in provider.
+pub(crate) const ATTEMPT_COOKIE: &str = "cairn_attempt";
 
 /// A signed-in caller. It is the only way for a handler to reach what the catalog holds.
 pub(crate) struct SignedIn(pub Caller);
 
-fn header<'a>(headers: &'a HeaderMap, name: &axum::http::HeaderName) -> &'a str {
+pub(crate) fn header<'a>(headers: &'a HeaderMap, name: &axum::http::HeaderName) -> &'a str {
     headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
 }
 
@@ -34,22 +36,30 @@ pub(crate) fn require_app_header(headers: &HeaderMap) -> Result<(), Failure> {
 }
 
 /// Browsers share cookies between the ports of a host, so each port has a cookie of its own.
-fn cookie_name(headers: &HeaderMap) -> String {
+fn cookie_name(headers: &HeaderMap, stem: &str) -> String {
     match header(headers, &HOST).rsplit_once(':').and_then(|(_, port)| port.parse::<u16>().ok()) {
-        Some(port) => format!("{SESSION_COOKIE}_{port}"),
-        None => SESSION_COOKIE.to_owned(),
+        Some(port) => format!("{stem}_{port}"),
+        None => stem.to_owned(),
     }
 }
 
 /// The value of a `Set-Cookie` header. No seconds to live remove the cookie.
-pub(crate) fn session_cookie(request: &HeaderMap, secret: String, seconds: i64) -> String {
+pub(crate) fn set_cookie(request: &HeaderMap, stem: &str, secret: String, seconds: i64) -> String {
     // The page's origin tells whether the browser came over TLS, even through a proxy.
     let is_secure = header(request, &ORIGIN).starts_with("https://");
-    let cookie = Cookie::build((cookie_name(request), secret))
+    let cookie = Cookie::build((cookie_name(request, stem), secret))
         .path("/")
         .http_only(true)
         .same_site(SameSite::Strict);
     cookie.secure(is_secure).max_age(Duration::seconds(seconds)).to_string()
+}
+
+pub(crate) fn cookie(headers: &HeaderMap, stem: &str) -> Option<String> {
+    let name = cookie_name(headers, stem);
+    let lines =
+        headers.get_all(COOKIE).iter().filter_map(|line| str::from_utf8(line.as_bytes()).ok());
+    let found = lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == name);
+    Some(found?.value().to_owned())
 }
 
 fn secret(parts: &Parts) -> Result<Secret, Failure> {
@@ -62,20 +72,13 @@ fn secret(parts: &Parts) -> Result<Secret, Failure> {
             .map(|(_, token)| Secret::token(token))
             .ok_or_else(|| unauthorized("send `Authorization: Bearer TOKEN`"));
     }
-    let name = cookie_name(&parts.headers);
-    let lines = parts
-        .headers
-        .get_all(COOKIE)
-        .iter()
-        .filter_map(|line| str::from_utf8(line.as_bytes()).ok());
-    let session =
-        lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == name);
+    let session = cookie(&parts.headers, SESSION_COOKIE);
     let session =
         session.ok_or_else(|| unauthorized("sign in, or send `Authorization: Bearer TOKEN`"))?;
     if !parts.method.is_safe() {
         require_app_header(&parts.headers)?;
     }
-    Ok(Secret::session(session.value()))
+    Ok(Secret::session(&session))
 }
 
 impl FromRequestParts<Arc<Catalog>> for SignedIn {

@@ -13,7 +13,14 @@ use cairn_sheets::{Fault, Lookup};
 
 use crate::reply::Failure;
 
-pub(crate) struct Seen<'a>(pub &'a Caller);
+/// A file need not show what is read to make it, so its handler says what to log.
+pub(crate) struct Seen(pub Caller);
+
+impl Seen {
+    pub fn by(caller: &Caller) -> Self {
+        Self(caller.deferring())
+    }
+}
 
 impl From<Fault> for Failure {
     fn from(Fault { detail, place, is_too_large }: Fault) -> Self {
@@ -35,7 +42,7 @@ fn gather<T>(
     Ok(all)
 }
 
-impl Lookup for Seen<'_> {
+impl Lookup for Seen {
     type Error = Failure;
 
     fn entry(&self, id: &EntryId) -> Result<Option<Entry>, Failure> {

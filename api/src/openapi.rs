@@ -1,10 +1,13 @@
 //! The OpenAPI document. Each route describes itself; this adds what they all share.
 
 use cairn_shared::access::{Resource, Role};
+use cairn_shared::admin::UserKind;
 use cairn_shared::lineage::Direction;
+use cairn_shared::log::{AccessOutcome, LogFormat};
 use cairn_shared::problem::Problem;
 use cairn_shared::search::{Filter, Mode, Sort};
 use cairn_shared::sheets::OnConflict;
+use cairn_shared::task::{TaskKind, Tray};
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
@@ -14,7 +17,7 @@ use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
     info(title = "Cairn", description = "A data catalog: who owns a table, how sensitive it is, and how good."),
     security(("token" = [])),
     // Parameters do not register their own types.
-    components(schemas(Problem, Direction, Filter, Mode, OnConflict, Resource, Role, Sort))
+    components(schemas(Problem, Direction, Filter, Mode, OnConflict, Resource, Role, Sort, TaskKind, Tray, UserKind, AccessOutcome, LogFormat))
 )]
 struct Shared;
 

@@ -3,12 +3,18 @@
 use std::fmt::Display;
 
 use axum::body::Body;
-use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS};
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_TYPE, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS,
+};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use cairn_catalog::{Error, ErrorKind};
+use cairn_shared::id::url_encode;
 use cairn_shared::problem::Problem;
 use serde::Serialize;
+
+pub(crate) const CSV: &str = "text/csv; charset=utf-8";
+pub(crate) const JSON_LINES: &str = "application/x-ndjson";
 
 pub(crate) type Reply<T> = Result<Json<T>, Failure>;
 
@@ -30,6 +36,15 @@ pub(crate) fn respond(content_type: &'static str, body: impl Into<Body>) -> Resp
     response
         .headers_mut()
         .extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
+}
+
+/// A file to save. `name` may hold any character.
+pub(crate) fn download(name: &str, content_type: &'static str, body: impl Into<Body>) -> Response {
+    let mut response = respond(content_type, body);
+    let disposition =
+        HeaderValue::try_from(format!("attachment; filename*=UTF-8''{}", url_encode(name)));
+    response.headers_mut().extend(disposition.ok().map(|value| (CONTENT_DISPOSITION, value)));
     response
 }
 
@@ -73,6 +88,7 @@ impl From<Error> for Failure {
             ErrorKind::NotFound => StatusCode::NOT_FOUND,
             ErrorKind::Conflict => StatusCode::CONFLICT,
             ErrorKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            ErrorKind::Upstream => StatusCode::BAD_GATEWAY,
             ErrorKind::Storage => {
                 log::error!("{error}");
                 let detail = "the catalog's storage failed, and nothing was changed; the server's log has the cause";

@@ -8,7 +8,7 @@ use web_sys::KeyboardEvent;
 
 use crate::address::{self, Address};
 use crate::remote::Remote;
-use crate::shell::{Personal, SECTIONS};
+use crate::shell::{Personal, sections};
 use crate::ui::parts::{all, live};
 use crate::ui::{Glyph, Icon, highlighted};
 use crate::{format, keyboard, links};
@@ -45,7 +45,7 @@ fn choices_before_typing(personal: Personal) -> Vec<Choice> {
     let visits =
         personal.recent.get().into_iter().map(|at| Choice::entry(&at.id, &at.name, &at.kind));
     let pages =
-        SECTIONS.map(|(name, href, glyph)| Choice::page(name.into(), href.into(), glyph, "Page"));
+        sections().map(|(name, href, glyph)| Choice::page(name.into(), href.into(), glyph, "Page"));
     visits.chain(pages).collect()
 }
 

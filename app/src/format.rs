@@ -1,6 +1,7 @@
 //! Numbers, times and the catalog's words, as people read them.
 
 use cairn_shared::Time;
+use cairn_shared::access::Party;
 use cairn_shared::entry::{DOMAIN_LABEL, LAYER_LABEL, Medallion};
 use cairn_shared::id::EntryId;
 use serde_json::Value;
@@ -21,6 +22,22 @@ pub fn entries(value: usize) -> String {
     format!("{} {}", number(value), if value == 1 { "entry" } else { "entries" })
 }
 
+pub fn people(value: usize) -> String {
+    format!("{} {}", number(value), if value == 1 { "person" } else { "people" })
+}
+
+/// "Ana, Ben and 3 more", for `total` of whom these are the first.
+pub fn names(parties: &[Party], total: usize) -> String {
+    let mut names: Vec<_> = parties.iter().map(|party| party.name.clone()).collect();
+    if total > names.len() {
+        names.push(format!("{} more", number(total - names.len())));
+    }
+    match names.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => names.concat(),
+    }
+}
+
 /// Text as it is, and a list with commas.
 pub fn value(value: &Value) -> String {
     match value {
@@ -38,10 +55,17 @@ pub fn is_built_in_label(key: &str, value: &str) -> bool {
 
 /// In the user's own time zone and manner.
 pub fn date(time: Time) -> String {
+    localized(time, r#"{"dateStyle":"medium","timeStyle":"short"}"#)
+}
+
+/// Without the time of day.
+pub fn day(time: Time) -> String {
+    localized(time, r#"{"dateStyle":"medium"}"#)
+}
+
+fn localized(time: Time, style: &str) -> String {
     let date = js_sys::Date::new(&(time.timestamp_millis() as f64).into());
-    let style =
-        js_sys::JSON::parse(r#"{"dateStyle":"medium","timeStyle":"short"}"#).unwrap_or_default();
-    date.to_locale_string("default", &style).into()
+    date.to_locale_string("default", &js_sys::JSON::parse(style).unwrap_or_default()).into()
 }
 
 /// `data_product` reads "Data product".
@@ -80,8 +104,12 @@ pub fn initials(name: &str) -> String {
     letters.filter(|c| c.is_alphanumeric()).take(2).flat_map(char::to_uppercase).collect()
 }
 
+pub fn now() -> Time {
+    Time::from_timestamp((js_sys::Date::now() / 1000.0) as i64, 0).unwrap_or_default()
+}
+
 pub fn ago(time: Time) -> String {
-    elapsed((js_sys::Date::now() / 1000.0) as i64 - time.timestamp())
+    elapsed(now().timestamp() - time.timestamp())
 }
 
 fn elapsed(seconds: i64) -> String {
@@ -102,6 +130,17 @@ mod tests {
     fn numbers_are_grouped_and_nouns_agree() {
         assert_eq!(count(1, "column"), "1 column");
         assert_eq!(count(1_002_030, "column"), "1,002,030 columns");
+    }
+
+    #[test]
+    fn names_are_listed_with_those_left_out() {
+        let party = |name: &str| Party {
+            principal: cairn_shared::access::Principal::User(name.to_owned()),
+            name: name.to_owned(),
+        };
+        assert_eq!(names(&[party("Ana")], 1), "Ana");
+        assert_eq!(names(&[party("Ana"), party("Ben")], 2), "Ana and Ben");
+        assert_eq!(names(&[party("Ana"), party("Ben")], 5), "Ana, Ben and 3 more");
     }
 
     #[test]

@@ -3,7 +3,9 @@
 //! Each page reads its state from the address ([`address`]), asks the API for what it shows
 //! ([`remote`]) and is built from the parts in [`ui`].
 
+mod access;
 mod address;
+mod admin;
 mod api;
 mod browse;
 mod edit;
@@ -15,12 +17,15 @@ mod glossary;
 mod home;
 mod keyboard;
 mod links;
+mod products;
 mod remote;
+mod reviews;
 mod routes;
 mod search;
 mod session;
 mod shell;
 mod sign_in;
+mod tasks;
 mod types;
 mod ui;
 

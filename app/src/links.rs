@@ -1,7 +1,7 @@
 //! The address of each page.
 
 use cairn_shared::access::{EVERYONE, Principal};
-use cairn_shared::id::EntryId;
+use cairn_shared::id::{EntryId, url_encode};
 use cairn_shared::limits::QUERY_FILTERS;
 use cairn_shared::search::{Facet, Filter};
 use cairn_shared::session::Me;
@@ -14,6 +14,10 @@ pub const BROWSE: &str = "/browse";
 pub const GLOSSARY: &str = "/glossary";
 pub const SUGGESTIONS: &str = "/glossary/suggestions";
 pub const TYPES: &str = "/types";
+pub const INBOX: &str = "/inbox";
+pub const MARKETPLACE: &str = "/marketplace";
+pub const ADMIN: &str = "/admin";
+pub const TOKENS: &str = "/tokens";
 
 pub fn glossary(id: &EntryId) -> String {
     Address::new(GLOSSARY).and("in", id).href()
@@ -29,6 +33,15 @@ pub fn aspect_type(id: &str) -> String {
 
 pub fn entry(id: &EntryId) -> String {
     format!("/entries/{}", id.url_segment())
+}
+
+/// An entry's Access tab.
+pub fn access(id: &EntryId) -> String {
+    Address::new(entry(id)).and("tab", "access").href()
+}
+
+pub fn task(id: &str) -> String {
+    format!("/tasks/{}", url_encode(id))
 }
 
 /// An entry with its schema filtered to one column, and that column's details open if asked.

@@ -6,13 +6,16 @@ use leptos_router::components::{FlatRoutes, Route, Router};
 use leptos_router::hooks::use_location;
 use leptos_router::path;
 
+use crate::admin::{AdminPage, TokensPage};
 use crate::browse::BrowsePage;
 use crate::entry::EntryPage;
 use crate::glossary::{GlossaryPage, SuggestionsPage};
 use crate::home::HomePage;
+use crate::products::MarketplacePage;
 use crate::search::SearchPage;
 use crate::shell::Shell;
 use crate::sign_in::SignInPage;
+use crate::tasks::{InboxPage, TaskPage};
 use crate::types::TypesPage;
 use crate::ui::parts::live;
 use crate::ui::{Failure, NotFound, Splash};
@@ -65,6 +68,11 @@ fn Pages() -> impl IntoView {
             <Route path=path!("/glossary") view=GlossaryPage />
             <Route path=path!("/glossary/suggestions") view=SuggestionsPage />
             <Route path=path!("/types") view=TypesPage />
+            <Route path=path!("/inbox") view=InboxPage />
+            <Route path=path!("/tasks/:id") view=TaskPage />
+            <Route path=path!("/marketplace") view=MarketplacePage />
+            <Route path=path!("/admin/:section?") view=AdminPage />
+            <Route path=path!("/tokens") view=TokensPage />
         </FlatRoutes>
     }
 }

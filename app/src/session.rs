@@ -23,6 +23,10 @@ fn me_is(test: fn(&Me) -> bool) -> bool {
     STATE.with(|state| matches!(&*state.read_untracked(), Some(Ok(Session { me: Some(me), .. })) if test(me)))
 }
 
+pub fn user() -> Option<String> {
+    Some(untrack(state)?.ok()?.me?.id)
+}
+
 pub fn is_admin() -> bool {
     me_is(|me| me.admin)
 }
@@ -48,7 +52,7 @@ pub async fn sign_in(credential: SignIn) -> Result<(), Problem> {
     let session = api::sign_in(&credential).await?;
     EXPIRED.with(|expired| expired.set(false));
     if window().location().pathname().is_ok_and(|path| path == SIGN_IN_PATH) {
-        address::replace(links::HOME);
+        address::replace(session.return_to.as_deref().unwrap_or(links::HOME));
     }
     STATE.with(|state| state.set(Some(Ok(session))));
     Ok(())

@@ -1,13 +1,15 @@
-//! The sign-in page: a one-time link, a pasted token, or a demo account.
+//! The sign-in page: single sign-on, a one-time link, a pasted token, or a demo account.
 
-use cairn_shared::session::{DemoAccount, SIGN_IN_PATH, SignIn};
+use cairn_shared::session::{DemoAccount, NewProviderSignIn, ProviderSignIn, SIGN_IN_PATH, SignIn};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_router::hooks::use_location;
 
-use crate::ui::parts::{live, maybe};
+use crate::address::use_address;
+use crate::form::Form;
+use crate::ui::parts::{all, button, live, maybe};
 use crate::ui::{Avatar, Glyph, Icon, Logo, Notice, set_title};
-use crate::{address, format, links, session};
+use crate::{address, api, format, links, session};
 
 #[component]
 pub fn SignInPage() -> impl IntoView {
@@ -25,7 +27,7 @@ pub fn SignInPage() -> impl IntoView {
         });
     });
 
-    let location = use_location();
+    let (location, here) = (use_location(), use_address().get_untracked());
     let signed_in = session.me.is_some();
     Effect::new(move |ran: Option<()>| {
         let code = location.hash.get().trim_start_matches('#').to_owned();
@@ -36,6 +38,16 @@ pub fn SignInPage() -> impl IntoView {
             // The code is a secret: it leaves the address and the history before it is used.
             address::replace(SIGN_IN_PATH);
             attempt.run(SignIn::Code(code));
+        } else if ran.is_none() && !here.param("error").is_empty() {
+            // Anyone can write this address, so none of its words are shown.
+            address::replace(SIGN_IN_PATH);
+            failure.set(Some(
+                "The provider did not sign you in. Try again, or ask an admin.".to_owned(),
+            ));
+        } else if ran.is_none() && !here.param("code").is_empty() {
+            let [code, state] = ["code", "state"].map(|key| here.param(key).to_owned());
+            address::replace(SIGN_IN_PATH);
+            attempt.run(SignIn::Provider { code, state });
         } else if signed_in && ran.is_none() {
             address::replace(links::HOME);
         }
@@ -47,7 +59,7 @@ pub fn SignInPage() -> impl IntoView {
         maybe(text.map(|text| view! { <Notice>{text}</Notice> }.into_any()))
     };
     let accounts = session.demo_accounts;
-    let is_demo = !accounts.is_empty();
+    let (is_demo, has_provider) = (!accounts.is_empty(), session.provider.is_some());
     view! {
         <main class="centered">
             <div class="sign-in" aria-busy=move || busy.get().to_string()>
@@ -56,16 +68,40 @@ pub fn SignInPage() -> impl IntoView {
                 <p class="muted">
                     {if is_demo {
                         "This is the demo. Each person sees a different part of the company."
+                    } else if has_provider {
+                        "Use your organisation's account."
                     } else {
                         "Open the sign-in link that your admin sent you, or paste a token."
                     }}
                 </p>
                 {live(message)}
+                {maybe(session.provider.as_deref().map(provider_button))}
                 {is_demo.then(|| view! { <DemoAccounts accounts attempt /> })}
-                <TokenForm attempt busy primary=!is_demo />
+                <TokenForm attempt busy primary=!is_demo && !has_provider />
             </div>
         </main>
     }
+}
+
+fn provider_button(name: &str) -> AnyView {
+    let form = Form::new(serde_json::Value::Null);
+    let leave = move || {
+        let location = window().location();
+        let page = location.pathname().unwrap_or_default() + &location.search().unwrap_or_default();
+        let request = NewProviderSignIn {
+            return_to: if page == SIGN_IN_PATH { String::new() } else { page },
+        };
+        form.run(async move {
+            let ProviderSignIn { url } = api::post("/session/provider", &request).await?;
+            location
+                .assign(&url)
+                .map_err(|_| crate::form::invalid("", "the provider's address cannot be opened"))
+        });
+    };
+    all(vec![
+        form.notice(),
+        button("button primary provider", &format!("Sign in with {name}"), leave),
+    ])
 }
 
 #[component]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cairn_shared::Time;
 use cairn_shared::access::{Check, CheckRequest, Resource};
-use cairn_shared::admin::{AuditPage, AuditRequest, Status};
+use cairn_shared::admin::Status;
 use cairn_shared::browse::{BrowsePage, BrowseRequest};
 use cairn_shared::edit::{Edits, History, PageRequest, Report};
 use cairn_shared::entry::Entry;
@@ -15,13 +15,13 @@ use cairn_shared::lineage::{Lineage, LineageRequest};
 use cairn_shared::meaning::{EntryVector, VectorPage, VectorSummary, VectorsRequest};
 use cairn_shared::record::{EntryRecord, ImportSummary};
 use cairn_shared::search::{SearchPage, SearchRequest, SuggestRequest, Suggestions};
-use cairn_shared::session::{Me, NewSignInLink, NewToken, SignInLink, Token, Tokens};
 use cairn_shared::types::{Grants, People, PeopleRequest, Types};
 
 use crate::catalog::Catalog;
 use crate::change::Change;
-use crate::credentials::Secret;
-use crate::error::Result;
+use crate::credentials::{Credential, Secret};
+use crate::error::{Error, Result};
+use crate::logs::Withheld;
 use crate::search;
 use crate::state::Snapshot;
 use crate::store::FORMAT;
@@ -32,14 +32,15 @@ use crate::view::View;
 /// the call then works on.
 #[derive(Clone)]
 pub struct Caller {
-    catalog: Arc<Catalog>,
-    secret: Secret,
+    pub(crate) catalog: Arc<Catalog>,
+    pub(crate) secret: Secret,
+    pub(crate) withheld: Option<Withheld>,
 }
 
 impl Catalog {
     pub fn caller(self: &Arc<Self>, secret: Secret) -> Result<Caller> {
         self.authenticate(&self.snapshot.read(), &secret, self.now())?;
-        Ok(Caller { catalog: self.clone(), secret })
+        Ok(Caller { catalog: self.clone(), secret, withheld: None })
     }
 }
 
@@ -48,14 +49,28 @@ impl Caller {
         let snapshot = self.catalog.snapshot.read();
         let now = self.catalog.now();
         let credential = self.catalog.authenticate(&snapshot, &self.secret, now)?;
-        read(&self.catalog.view(&snapshot, &credential.user, now))
+        read(&self.catalog.view(&snapshot, credential.reader(), now))
     }
 
-    fn identify(&self) -> impl FnOnce(&Snapshot, Time) -> Result<(String, Option<String>)> {
-        |snapshot, now| Ok(self.catalog.authenticate(snapshot, &self.secret, now)?.identity())
+    pub(crate) fn credential(&self) -> Result<Arc<Credential>> {
+        self.catalog.authenticate(&self.catalog.snapshot.read(), &self.secret, self.catalog.now())
     }
 
-    fn change<T>(&self, work: impl FnOnce(&mut Change<'_>) -> Result<T>) -> Result<T> {
+    pub(crate) fn identify(
+        &self,
+    ) -> impl FnOnce(&Snapshot, Time) -> Result<(String, Option<String>)> {
+        |snapshot, now| {
+            let credential = self.catalog.authenticate(snapshot, &self.secret, now)?;
+            match &credential.viewing_as {
+                Some(user) => Err(Error::forbidden(format!(
+                    "nothing can be changed while you view the catalog as `{user}`"
+                ))),
+                None => Ok(credential.identity()),
+            }
+        }
+    }
+
+    pub(crate) fn change<T>(&self, work: impl FnOnce(&mut Change<'_>) -> Result<T>) -> Result<T> {
         self.catalog.change(self.identify(), work)
     }
 
@@ -65,11 +80,21 @@ impl Caller {
         work: impl FnOnce(&mut Change<'_>) -> Result<()>,
     ) -> Result<Report> {
         let work = |change: &mut Change<'_>| change.reporting(work);
-        if dry_run { self.catalog.rehearse(self.identify(), work) } else { self.change(work) }
+        let report = self.attempt(dry_run, work)?;
+        // A report holds the values from before the change.
+        self.read_logged("aspect.edit", |view, shown| {
+            report.entries.iter().try_for_each(|it| shown.changes(view.state, &it.id, &it.changes))
+        })?;
+        Ok(report)
     }
 
-    pub fn me(&self) -> Result<Me> {
-        self.read(|view| Ok(view.me()))
+    /// Makes a change or, in a dry run, only works it out.
+    pub(crate) fn attempt<T>(
+        &self,
+        dry_run: bool,
+        work: impl FnOnce(&mut Change<'_>) -> Result<T>,
+    ) -> Result<T> {
+        if dry_run { self.catalog.rehearse(self.identify(), work) } else { self.change(work) }
     }
 
     /// Waits for nothing but the model. Should that fail, keyword search answers.
@@ -81,7 +106,13 @@ impl Caller {
             None => None,
         };
         let model = self.catalog.host.model().filter(|_| asked.is_none() || reading.is_some());
-        self.read(|view| view.search(request, reading.as_ref(), model))
+        let (page, asked) = self.read(|view| {
+            Ok((
+                view.search(request, reading.as_ref(), model)?,
+                view.restricted_types_asked(&request.q),
+            ))
+        })?;
+        self.log_search(asked).map(|()| page)
     }
 
     pub fn vectors(&self, request: &VectorsRequest) -> Result<VectorPage> {
@@ -93,7 +124,9 @@ impl Caller {
     }
 
     pub fn suggest(&self, request: &SuggestRequest) -> Result<Suggestions> {
-        self.read(|view| view.suggest(request))
+        let (found, asked) = self
+            .read(|view| Ok((view.suggest(request)?, view.restricted_types_asked(&request.q))))?;
+        self.log_search(asked).map(|()| found)
     }
 
     pub fn browse(&self, request: &BrowseRequest) -> Result<BrowsePage> {
@@ -101,7 +134,10 @@ impl Caller {
     }
 
     pub fn entry(&self, id: &EntryId) -> Result<Entry> {
-        self.read(|view| view.entry(id))
+        self.read_logged("aspect.read", |view, shown| {
+            let entry = view.entry(id)?;
+            shown.entry(view.state, &entry).map(|()| entry)
+        })
     }
 
     pub fn lineage(&self, id: &EntryId, request: &LineageRequest) -> Result<Lineage> {
@@ -110,10 +146,6 @@ impl Caller {
 
     pub fn check(&self, request: &CheckRequest) -> Result<Check> {
         self.read(|view| view.check(request))
-    }
-
-    pub fn audit(&self, request: &AuditRequest) -> Result<AuditPage> {
-        self.read(|view| view.audit(request))
     }
 
     pub fn status(&self) -> Result<Status> {
@@ -169,7 +201,11 @@ impl Caller {
     }
 
     pub fn history(&self, id: &EntryId, request: &PageRequest) -> Result<History> {
-        self.read(|view| view.history(id, request))
+        self.read_logged("aspect.history", |view, shown| {
+            let history = view.history(id, request)?;
+            let changes = history.events.iter().flat_map(|event| &event.changes);
+            shown.changes(view.state, id, changes).map(|()| history)
+        })
     }
 
     pub fn terms(&self, request: &TermsRequest) -> Result<Terms> {
@@ -218,26 +254,5 @@ impl Caller {
 
     pub fn export(&self) -> Export {
         Export::new(self.clone())
-    }
-
-    pub fn tokens(&self) -> Result<Tokens> {
-        self.read(|view| view.tokens())
-    }
-
-    pub fn issue_token(&self, request: &NewToken) -> Result<Token> {
-        self.change(|change| change.issue_token(request))
-    }
-
-    pub fn revoke_token(&self, id: &str) -> Result<()> {
-        self.change(|change| change.revoke_token(id))
-    }
-
-    pub fn issue_sign_in_link(&self, request: &NewSignInLink) -> Result<SignInLink> {
-        self.change(|change| change.issue_sign_in_link(&request.user))
-    }
-
-    /// Ends the session that this caller is in. A token is not ended by this.
-    pub fn sign_out(&self) -> Result<()> {
-        self.change(|change| change.end_session(&self.secret))
     }
 }

@@ -8,16 +8,20 @@ use cairn_shared::access::{FIRST_ADMIN, Principal, Role};
 use chrono::TimeDelta;
 use parking_lot::{Mutex, RwLock};
 
-use crate::access::{Actor, Held, Target};
+use crate::access::{Actor, Held, Sight, Target};
 use crate::change::Change;
 use crate::entries::Cards;
 use crate::error::{Error, Result};
 use crate::host::{Host, Model, Sql};
 use crate::index::{Merge, Storage};
+use crate::logs::Pruning;
+use crate::oidc::Discovered;
 use crate::settings::Settings;
 use crate::state::{Snapshot, State};
 use crate::store::{as_stored, migrate, params};
+use crate::tasks::Rounds;
 use crate::view::View;
+use crate::webhooks::Deliveries;
 
 /// While writes come faster than this, only merges that pay for themselves are made.
 const LULL: Duration = Duration::from_millis(500);
@@ -32,6 +36,10 @@ pub struct Catalog {
     writer: Mutex<Time>,
     merge: Mutex<Option<Merge>>,
     cards: Cards,
+    pub(crate) rounds: Rounds,
+    pub(crate) pruning: Pruning,
+    pub(crate) deliveries: Deliveries,
+    pub(crate) discovered: Discovered,
 }
 
 /// Runs `work` in a transaction and hands back its value.
@@ -57,7 +65,7 @@ impl Catalog {
                 return Ok(state);
             }
             sql.set_meta("demo", (!settings.demo_accounts.is_empty()).into())?;
-            sql.execute("INSERT INTO users VALUES (?, 'Admin', 0)", params![FIRST_ADMIN])?;
+            sql.execute("INSERT INTO users VALUES (?, 'Admin', 0, 0)", params![FIRST_ADMIN])?;
             let state = State { people: Arc::new(crate::access::People::load(sql)?), ..state };
             let actor = Actor::new(&state, FIRST_ADMIN, host.now());
             let mut change = Change::new(sql, &state, actor, None, host.now());
@@ -69,14 +77,23 @@ impl Catalog {
         })?;
         if <dyn Sql>::meta(&*host, "demo")? != Some(1) {
             settings.demo_accounts.clear();
+            settings.demo_days = 0;
         }
         let snapshot = RwLock::new(Snapshot::new(state));
-        let (writer, merge) = Default::default();
-        let catalog = Self { host, settings, snapshot, writer, merge, cards };
-        let has_merges = catalog.snapshot.read().state.index.has_work();
-        if has_merges || (catalog.loaded_model().is_some() && !catalog.unembedded().is_empty()) {
-            catalog.host.wake();
-        }
+        let (writer, merge, rounds, pruning, deliveries, discovered) = Default::default();
+        let catalog = Self {
+            host,
+            settings,
+            snapshot,
+            writer,
+            merge,
+            cards,
+            rounds,
+            pruning,
+            deliveries,
+            discovered,
+        };
+        catalog.host.wake();
         Ok(catalog)
     }
 
@@ -85,13 +102,25 @@ impl Catalog {
     }
 
     pub(crate) fn now(&self) -> Time {
-        as_stored(self.host.now())
+        as_stored(self.host.now() + TimeDelta::days(self.settings.demo_days.into()))
     }
 
     pub(crate) fn view<'a>(&'a self, snapshot: &'a Snapshot, user: &str, now: Time) -> View<'a> {
         let outline = snapshot.outline(now);
         let sight = snapshot.sight(&outline, user, now);
         View { sql: &*self.host, state: &snapshot.state, cards: &self.cards, outline, sight, now }
+    }
+
+    /// The view that each member of a group has through it. A user's is their own.
+    pub(crate) fn view_for<'a>(
+        &'a self,
+        snapshot: &'a Snapshot,
+        who: &Principal,
+        now: Time,
+    ) -> View<'a> {
+        let (state, outline) = (&snapshot.state, snapshot.outline(now));
+        let sight = Arc::new(Sight::new(state, &outline, Actor::of(state, who, now), now));
+        View { sql: &*self.host, state, cards: &self.cards, outline, sight, now }
     }
 
     /// Makes one change as the user that `identify` names, with who issued their credential.
@@ -114,6 +143,14 @@ impl Catalog {
         })?;
         self.cards.forget(&finished.rewritten);
         *snapshot = snapshot.followed_by(finished.state, finished.owners_changed);
+        if finished.owners_changed {
+            // The one who changes an owner waits for this, and not the next to search.
+            snapshot.outline(now);
+        }
+        if snapshot.state.may_need_tasks_since(&before) && self.rounds.hasten(now) {
+            self.host.wake();
+        }
+        self.nudge_webhooks();
         let may_have_work = snapshot.state.index.has_work() || self.host.model().is_some();
         if !finished.rewritten.is_empty() && may_have_work {
             *last_indexed = self.now();
@@ -149,14 +186,15 @@ impl Catalog {
         Ok(value)
     }
 
-    /// Does one short slice of background work, and says when to call again, if at all. It waits
+    /// Does one short slice of background work, and says when to call again. It waits
     /// for nothing but the model.
-    pub async fn work(&self) -> Result<Option<Duration>> {
+    pub async fn work(self: &Arc<Self>) -> Result<Duration> {
+        let (next_round, next_delivery) = (self.make_round()?, self.start_deliveries()?);
         let next_merge = self.merge()?;
-        if next_merge == Some(Duration::ZERO) || self.embed().await? {
-            return Ok(Some(Duration::ZERO));
+        if next_merge == Some(Duration::ZERO) || self.prune_logs()? || self.embed().await? {
+            return Ok(Duration::ZERO);
         }
-        Ok(next_merge)
+        Ok(next_merge.into_iter().chain(next_delivery).fold(next_round, Duration::min))
     }
 
     fn merge(&self) -> Result<Option<Duration>> {

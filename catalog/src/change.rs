@@ -8,11 +8,11 @@ use cairn_shared::access::Role;
 use cairn_shared::id::EntryId;
 use cairn_shared::limits;
 use cairn_shared::record::ImportSummary;
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use crate::access::{Actor, Target};
 use crate::editing::Reporter;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::host::Sql;
 use crate::index::RunBuilder;
 use crate::state::State;
@@ -29,6 +29,8 @@ pub(crate) struct Change<'a> {
     /// The entries whose stored form this change has replaced.
     pub rewritten: HashSet<Key>,
     pub owners_changed: bool,
+    /// For the entries that were granted on: whether they hold Restricted data.
+    pub restricted: HashMap<Key, bool>,
     /// Present while the caller wants to be told what changed.
     pub reporter: Option<Reporter>,
     /// Rights are judged by the grants from before the change, so its order does not matter.
@@ -90,6 +92,14 @@ pub(crate) fn check_length(text: &str) -> Result<()> {
     Ok(())
 }
 
+pub(crate) fn check_count(count: usize, field: &str) -> Result<()> {
+    if count > limits::AT_ONCE {
+        let reason = format!("a request takes at most {}", limits::AT_ONCE);
+        return Err(Error::new(ErrorKind::TooLarge, reason).in_field(field));
+    }
+    Ok(())
+}
+
 impl<'a> Change<'a> {
     pub fn new(
         sql: &'a dyn Sql,
@@ -108,6 +118,7 @@ impl<'a> Change<'a> {
             postings: RunBuilder::default(),
             rewritten: HashSet::new(),
             owners_changed: false,
+            restricted: HashMap::new(),
             reporter: None,
             before,
         }
@@ -142,6 +153,14 @@ impl<'a> Change<'a> {
 
     pub fn is_admin(&self) -> bool {
         self.is_admin
+    }
+
+    /// For work on an entry that this change makes, and on which no earlier grant can give a right.
+    pub fn as_admin<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let was_admin = std::mem::replace(&mut self.is_admin, true);
+        let outcome = work(self);
+        self.is_admin = was_admin;
+        outcome
     }
 
     pub fn may(&self, role: Role, target: &Target) -> bool {

@@ -14,6 +14,8 @@ pub enum ErrorKind {
     /// Someone else got there first.
     Conflict,
     TooLarge,
+    /// The fault of a service that the catalog relies on.
+    Upstream,
     /// The catalog's own fault. Its detail is for the log, not for the caller.
     Storage,
 }

@@ -20,6 +20,10 @@ pub(crate) fn bad_cursor() -> Error {
         .in_field("cursor")
 }
 
+pub(crate) fn write_cursor(place: &impl Serialize) -> Result<String> {
+    Ok(BASE64_URL_SAFE_NO_PAD.encode(postcard::to_allocvec(place)?))
+}
+
 pub(crate) fn read_cursor<T: DeserializeOwned>(cursor: Option<&str>) -> Result<Option<T>> {
     let read = |cursor| {
         let bytes = BASE64_URL_SAFE_NO_PAD.decode(cursor).ok()?;
@@ -39,7 +43,21 @@ pub(crate) fn end_page<T, C: Serialize>(
     let has_more = items.len() > limit;
     items.truncate(limit);
     let Some(last) = items.last().filter(|_| has_more) else { return Ok(None) };
-    Ok(Some(BASE64_URL_SAFE_NO_PAD.encode(postcard::to_allocvec(&cursor_after(last)?)?)))
+    write_cursor(&cursor_after(last)?).map(Some)
+}
+
+/// One page of items that are in order of `key`, with how many there are in all.
+pub(crate) fn page_of<T, K: Ord + Serialize + DeserializeOwned>(
+    mut items: Vec<T>,
+    (asked, cursor): (Option<usize>, Option<&str>),
+    key: impl Fn(&T) -> K,
+) -> Result<(Vec<T>, usize, Option<String>)> {
+    let total = items.len();
+    if let Some(last) = read_cursor::<K>(cursor)? {
+        items.drain(..items.partition_point(|item| key(item) <= last));
+    }
+    let next = end_page(&mut items, limit(asked, 50)?, |last| Ok(key(last)))?;
+    Ok((items, total, next))
 }
 
 /// Fills a page whose items can each be large, so that it ends early rather than outgrow a worker.

@@ -1,6 +1,6 @@
 //! The part of the catalog that is held in memory, and what is worked out from it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use cairn_shared::Time;
@@ -8,13 +8,13 @@ use cairn_shared::record::{AspectTypeRecord, EntryTypeRecord};
 use parking_lot::Mutex;
 use quick_cache::sync::Cache;
 
-use crate::access::{Grants, People, Sight};
+use crate::access::{Actor, Grants, People, Sight};
 use crate::credentials::{Credential, SecretHash};
 use crate::error::Result;
 use crate::host::Sql;
 use crate::index::{Index, Storage};
 use crate::meaning::Signs;
-use crate::tree::{Outline, Tree};
+use crate::tree::{Key, Outline, Tree};
 
 /// Memory for compiled grants. A user who has dropped out is compiled again on their next request.
 const SIGHT_BYTES: usize = 4 * 1024 * 1024;
@@ -25,6 +25,8 @@ pub(crate) struct State {
     pub tree: Arc<Tree>,
     pub people: Arc<People>,
     pub grants: Arc<Grants>,
+    /// The entries whose owners let stewards decide requests.
+    pub delegations: Arc<BTreeSet<Key>>,
     pub aspect_types: Arc<BTreeMap<String, AspectTypeRecord>>,
     pub entry_types: Arc<BTreeMap<String, EntryTypeRecord>>,
     /// Each tag with its masking rule.
@@ -44,17 +46,26 @@ impl State {
         let policy_tags = sql.all("SELECT id, masking FROM policy_tags", &[], |row| {
             Ok((row.string()?, row.optional(|row| row.string())?))
         })?;
+        let delegations = sql.all("SELECT entry FROM delegations", &[], |row| row.integer())?;
         let tree = Tree::load(sql)?;
         Ok(Self {
             signs: Signs::load(sql, tree.len())?,
             tree: Arc::new(tree),
             people: Arc::new(People::load(sql)?),
             grants: Arc::new(Grants::load(sql)?),
+            delegations: Arc::new(delegations.into_iter().collect()),
             aspect_types: Arc::new(aspect_types.into_iter().collect()),
             entry_types: Arc::new(entry_types.into_iter().collect()),
             policy_tags: Arc::new(policy_tags.into_iter().collect()),
             index: Index::load(sql, storage)?,
         })
+    }
+
+    /// Whether anything differs that reviews and findings follow from.
+    pub fn may_need_tasks_since(&self, before: &Self) -> bool {
+        !(Arc::ptr_eq(&self.tree, &before.tree)
+            && Arc::ptr_eq(&self.grants, &before.grants)
+            && Arc::ptr_eq(&self.people, &before.people))
     }
 }
 
@@ -104,7 +115,8 @@ impl Snapshot {
 
     pub fn sight(&self, outline: &Outline, user: &str, now: Time) -> Arc<Sight> {
         self.sights.get(user).filter(|sight| sight.validity.holds(now)).unwrap_or_else(|| {
-            let sight = Arc::new(Sight::new(&self.state, outline, user, now));
+            let actor = Actor::new(&self.state, user, now);
+            let sight = Arc::new(Sight::new(&self.state, outline, actor, now));
             self.sights.insert(user.to_owned(), sight.clone());
             sight
         })

@@ -4,11 +4,15 @@ use std::io::Read;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use cairn_shared::id::url_encode;
+use cairn_shared::limits::LARGEST_PAGE;
 use cairn_shared::problem::Problem;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use ureq::config::ConfigBuilder;
 use ureq::http::{Method, Request, StatusCode, header};
 use ureq::tls::{RootCerts, TlsConfig};
+use ureq::typestate::AgentScope;
 use ureq::{Agent, AsSendBody, Body};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
@@ -31,6 +35,23 @@ pub struct Client {
     authorization: header::HeaderValue,
 }
 
+/// A query string of the parameters that have a value, each followed by `&`.
+pub fn query<const N: usize>(parameters: [(&str, Option<String>); N]) -> String {
+    let pair =
+        |(key, value): (&str, Option<String>)| Some(format!("{key}={}&", url_encode(&value?)));
+    parameters.into_iter().filter_map(pair).collect()
+}
+
+/// How every call from this program is made.
+pub fn agent() -> ConfigBuilder<AgentScope> {
+    Agent::config_builder()
+        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+        .http_status_as_error(false)
+        // Following one would turn a POST into a GET, or send it without its credential.
+        .max_redirects(0)
+        .user_agent(concat!("cairn/", env!("CARGO_PKG_VERSION")))
+}
+
 impl Server {
     pub fn client(&self) -> Result<Client> {
         let address = self.url.trim().trim_end_matches('/').to_owned();
@@ -43,18 +64,9 @@ impl Server {
         let authorization = format!("Bearer {}", token.trim())
             .try_into()
             .context("CAIRN_TOKEN holds characters that no token has")?;
-        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
-        let agent = Agent::config_builder()
-            .tls_config(tls)
-            .http_status_as_error(false)
-            // Following one would turn an import into a GET, or send it without the token.
-            .max_redirects(0)
-            .timeout_connect(Some(CONNECT_TIMEOUT))
-            .timeout_per_read(Some(SILENCE_TIMEOUT))
-            .user_agent(concat!("cairn/", env!("CARGO_PKG_VERSION")))
-            .build()
-            .new_agent();
-        Ok(Client { agent, address, authorization })
+        let agent =
+            agent().timeout_connect(Some(CONNECT_TIMEOUT)).timeout_per_read(Some(SILENCE_TIMEOUT));
+        Ok(Client { agent: agent.build().new_agent(), address, authorization })
     }
 }
 
@@ -65,6 +77,26 @@ impl Client {
 
     pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         self.read(self.call(Method::GET, path, None, ())?)
+    }
+
+    /// Up to `most` items of a list, and the cursor of the rest. `path` ends in `?` or `&`, and
+    /// `open` gives a page's items and its `next`.
+    pub fn gather<P: DeserializeOwned, T>(
+        &self,
+        path: &str,
+        most: usize,
+        mut open: impl FnMut(P) -> (Vec<T>, Option<String>),
+    ) -> Result<(Vec<T>, Option<String>)> {
+        let (mut all, mut next) = (Vec::new(), None);
+        loop {
+            let (cursor, limit) = (query([("cursor", next)]), (most - all.len()).min(LARGEST_PAGE));
+            let items;
+            (items, next) = open(self.get(&format!("{path}{cursor}limit={limit}"))?);
+            all.extend(items);
+            if all.len() >= most || next.is_none() {
+                return Ok((all, next));
+            }
+        }
     }
 
     pub fn download(&self, path: &str) -> Result<impl Read + use<>> {

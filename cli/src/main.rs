@@ -8,10 +8,12 @@ mod terminal;
 use std::io;
 use std::process::ExitCode;
 
+use cairn_shared::task::Action;
 use clap::Parser;
 
 use crate::commands::{
-    export, get, glossary, history, import, move_entry, search, set, sheet, sign_in_link, token,
+    access, decide, export, get, glossary, history, import, log, move_entry, product, request,
+    review, search, set, sheet, sign_in_link, tasks, token,
 };
 
 /// The system's allocator keeps the buffers of a large import for good, which triples a server's
@@ -45,6 +47,33 @@ enum Command {
     /// Edit search results in a spreadsheet
     #[command(subcommand)]
     Sheet(sheet::Command),
+    /// List and show data products, and import data contracts
+    #[command(subcommand)]
+    Product(product::Command),
+    /// Ask for access to an entry or a data product
+    Request(request::Args),
+    /// List your inbox or your other tasks, or show one
+    Tasks(tasks::Args),
+    /// Approve requests, consents and proposals
+    Approve(decide::Approval),
+    /// Deny requests, consents and proposals
+    Deny(decide::Args),
+    /// Close questions and findings
+    Resolve(decide::Args),
+    /// Take back your tasks, or give up the access that they brought
+    Withdraw(decide::Args),
+    /// Comment on a task, or ask its author back
+    Comment(decide::Comment),
+    /// Show who can reach an entry, and through which grant
+    Access(access::Args),
+    /// Give a role, and show who gains by it (owners)
+    Grant(access::Grant),
+    /// Take a role away, and show who loses by it (owners)
+    Revoke(access::Change),
+    /// Show or export an access review (owners)
+    Review(review::Args),
+    /// Show or export a log (admins only)
+    Log(log::Args),
     /// Make a one-time link that signs a user in to the web app (admins only)
     SignInLink(sign_in_link::Args),
     /// Create, list and revoke bearer tokens
@@ -64,6 +93,19 @@ fn main() -> ExitCode {
         Command::Move(args) => move_entry::run(&args),
         Command::Glossary(command) => glossary::run(&command),
         Command::Sheet(command) => sheet::run(&command),
+        Command::Product(command) => product::run(&command),
+        Command::Request(args) => request::run(&args),
+        Command::Tasks(args) => tasks::run(&args),
+        Command::Approve(args) => decide::approve(&args),
+        Command::Deny(args) => decide::run(Action::Deny, &args),
+        Command::Resolve(args) => decide::run(Action::Resolve, &args),
+        Command::Withdraw(args) => decide::run(Action::Withdraw, &args),
+        Command::Comment(args) => decide::comment(&args),
+        Command::Access(args) => access::run(&args),
+        Command::Grant(args) => access::grant(&args),
+        Command::Revoke(args) => access::revoke(&args),
+        Command::Review(args) => review::run(&args),
+        Command::Log(args) => log::run(&args),
         Command::SignInLink(args) => sign_in_link::run(&args),
         Command::Token(command) => token::run(&command),
     };

@@ -3,6 +3,8 @@
 
 use std::io::{self, BufWriter, Write};
 
+use cairn_shared::Time;
+use cairn_shared::access::Party;
 use console::{Alignment, Term, measure_text_width, pad_str, style, truncate_str};
 use serde::Serialize;
 
@@ -59,6 +61,35 @@ pub fn note(text: impl AsRef<str>) {
 pub fn counted(count: usize, noun: &str) -> String {
     let plural = if count == 1 { "" } else { "s" };
     format!("{} {noun}{plural}", indicatif::HumanCount(count as u64))
+}
+
+pub fn day(time: Time) -> String {
+    time.format("%F").to_string()
+}
+
+pub fn minute(time: Time) -> String {
+    time.format("%F %R UTC").to_string()
+}
+
+pub fn names<'a>(parties: impl IntoIterator<Item = &'a Party>) -> String {
+    parties.into_iter().map(|party| party.name.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+/// Someone's text with its line breaks, after an empty line. No text gives nothing.
+pub fn paragraph(text: &str, out: &mut dyn Write) -> io::Result<()> {
+    if !text.is_empty() {
+        writeln!(out)?;
+    }
+    text.lines().try_for_each(|line| writeln!(out, "{}", harmless(line)))
+}
+
+/// What is known of one thing. Facts without a value are left out.
+pub fn facts<const N: usize>(facts: [(&str, String); N]) -> Table<2> {
+    let mut table = Table::without_header();
+    for (label, value) in facts.iter().filter(|(_, value)| !value.is_empty()) {
+        table.row([label, value]);
+    }
+    table
 }
 
 /// Aligned columns. On a terminal the last column is cut to fit; in a pipe nothing is.

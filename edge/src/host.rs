@@ -2,17 +2,23 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use cairn_catalog::host::{EachRow, Host, Model, Sql, Value};
+use cairn_catalog::host::{
+    EachRow, Host, HttpReply, HttpRequest, Model, NoReply, Pending, Sql, Value,
+};
 use cairn_catalog::{Error, Result};
 use cairn_shared::Time;
 use wasm_bindgen::prelude::*;
 use worker::js_sys::{self, Array, ArrayBuffer, Date, Object, Uint8Array};
+use worker::send::SendFuture;
+use worker::wasm_bindgen_futures::spawn_local;
 use worker::web_sys;
 use worker::worker_sys::{DurableObjectStorage, SqlStorageCursor};
 
 use crate::model::ModelWorker;
+use crate::outbound;
 
 const WASM_PAGE_BYTES: usize = 64 * 1024;
 
@@ -40,11 +46,13 @@ pub struct ObjectHost {
     storage: DurableObjectStorage,
     sql: SqlStorage,
     model: Option<ModelWorker>,
+    /// Whether work was asked for since the last slice began.
+    woken: AtomicBool,
 }
 
 impl ObjectHost {
     pub fn new(storage: DurableObjectStorage, model: Option<ModelWorker>) -> Self {
-        Self { sql: storage.sql().unchecked_into(), storage, model }
+        Self { sql: storage.sql().unchecked_into(), storage, model, woken: AtomicBool::new(false) }
     }
 
     /// Embedding gives way to requests, but not to those that only watch its progress.
@@ -57,7 +65,16 @@ impl ObjectHost {
         }
     }
 
-    pub fn wake_after(&self, delay: Duration) {
+    /// Does a slice of work, and sets the alarm for the next. There is only one alarm, so a wake-up
+    /// that came during the slice must not be replaced by a later time.
+    pub async fn work(&self, slice: impl Future<Output = Result<Duration>>) -> Result<()> {
+        self.woken.store(false, Relaxed);
+        let delay = slice.await?;
+        self.wake_after(if self.woken.load(Relaxed) { Duration::ZERO } else { delay });
+        Ok(())
+    }
+
+    fn wake_after(&self, delay: Duration) {
         let at = Date::new(&(Date::now() + delay.as_secs_f64() * 1e3).into());
         // The alarm is a write like any other, durable before the reply leaves: no need to await it.
         if let Err(error) = self.storage.set_alarm(at, Object::new()) {
@@ -108,7 +125,16 @@ impl Host for ObjectHost {
     }
 
     fn wake(&self) {
+        self.woken.store(true, Relaxed);
         self.wake_after(Duration::ZERO);
+    }
+
+    fn spawn(&self, task: Pending<'static, ()>) {
+        spawn_local(task);
+    }
+
+    fn http(&self, request: HttpRequest) -> Pending<'static, Result<HttpReply, NoReply>> {
+        Box::pin(SendFuture::new(outbound::call(request)))
     }
 
     fn model(&self) -> Option<&dyn Model> {

@@ -8,6 +8,7 @@
 mod host;
 mod model;
 mod object;
+mod outbound;
 mod request;
 mod response;
 

@@ -76,9 +76,7 @@ impl CatalogObject {
     pub fn alarm(&self) -> Result<Promise, JsError> {
         let Opened { host, catalog, .. } = self.open()?.clone();
         Ok(future_to_promise(async move {
-            if let Some(delay) = catalog.work().await.map_err(JsError::from)? {
-                host.wake_after(delay);
-            }
+            host.work(catalog.work()).await.map_err(JsError::from)?;
             Ok(JsValue::UNDEFINED)
         }))
     }

@@ -15,6 +15,12 @@ pub const EVERYONE: &str = "everyone";
 /// The user that every catalog starts with, and that `CAIRN_ADMIN_TOKEN` acts as.
 pub const FIRST_ADMIN: &str = "admin";
 
+/// Starts the id of a group that holds the approved requests for one role on one entry.
+pub const REQUEST_GROUP: &str = "access:";
+
+/// Starts the id of a group that holds the subscribers of a data product.
+pub const PRODUCT_GROUP: &str = "product:";
+
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Principal {
     User(String),
@@ -22,6 +28,11 @@ pub enum Principal {
 }
 
 impl Principal {
+    /// Whether it is a group that the catalog keeps itself. Nobody picks or lists those.
+    pub fn is_managed(&self) -> bool {
+        matches!(self, Self::Group(id) if id.starts_with(REQUEST_GROUP) || id.starts_with(PRODUCT_GROUP))
+    }
+
     pub fn id(&self) -> &str {
         match self {
             Self::User(id) | Self::Group(id) => id,

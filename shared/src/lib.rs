@@ -8,19 +8,25 @@ pub mod browse;
 pub mod classification;
 pub mod edit;
 pub mod entry;
+pub mod explain;
 pub mod glossary;
 pub mod home;
 pub mod id;
 pub mod limits;
 pub mod lineage;
+pub mod log;
 pub mod meaning;
 pub mod problem;
+pub mod product;
 pub mod record;
+pub mod review;
 pub mod search;
 pub mod session;
 pub mod sheets;
 pub mod syntax;
+pub mod task;
 pub mod types;
+pub mod webhook;
 
 /// An instant; RFC 3339 on the wire.
 pub type Time = chrono::DateTime<chrono::Utc>;

@@ -37,6 +37,17 @@ pub const MOVED_ENTRIES: usize = 10_000;
 /// For each user.
 pub const STARS: usize = 500;
 pub const SAVED_SEARCHES: usize = 200;
+pub const TOKENS: usize = 100;
 
 pub const LINEAGE_DEPTH: u32 = 100;
 pub const LINEAGE_NODES: usize = 10_000;
+
+/// A reason, question, comment or note.
+pub const NOTE_BYTES: usize = 8 * 1024;
+/// Opened by one user and still pending.
+pub const PENDING_TASKS: usize = 1_000;
+pub const TASK_COMMENTS: usize = 200;
+/// Tasks decided, grants changed or tables bundled in one request.
+pub const AT_ONCE: usize = 1_000;
+pub const ACCESS_GROUPS: usize = 20;
+pub const TERMS_OF_USE_BYTES: usize = 64 * 1024;

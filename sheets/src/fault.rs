@@ -65,6 +65,15 @@ impl Notes {
         }
     }
 
+    /// In the file's order, with a last one that counts those that are not listed.
+    pub fn into_list(mut self) -> Vec<Note> {
+        self.listed.sort_by_key(|note| note.line);
+        let rest = self.total - self.listed.len();
+        let text = format!("… and {}.", crate::counted(rest, "more note", "more notes"));
+        self.listed.extend((rest > 0).then_some(Note { line: None, text }));
+        self.listed
+    }
+
     pub fn into_report(mut self, format: &str, contents: String) -> FileReport {
         self.listed.sort_by_key(|note| note.line);
         FileReport {

@@ -1,14 +1,18 @@
-//! The files that people edit: glossaries in several formats, and search results as a spreadsheet.
+//! The files that people edit: glossaries in several formats, search results as a spreadsheet,
+//! and data contracts.
 //!
 //! This crate only reads a catalog. An import becomes ordinary records and edits, so rights,
 //! checks and history are the catalog's, as for any other change.
 
+pub mod contract;
 mod fault;
 mod file;
 pub mod glossary;
 mod list;
+pub mod log;
 mod people;
 pub mod results;
+pub mod review;
 mod table;
 
 use cairn_shared::access::Party;

@@ -1,5 +1,7 @@
 //! The `cairn` command, end to end.
 
+mod governance;
+
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;

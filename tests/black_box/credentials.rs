@@ -12,23 +12,10 @@ on_both_hosts!(
     no_secret_is_stored,
 );
 
-fn app(server: &Server) -> Caller {
-    server.anonymous().with_header("x-cairn-app", "1")
-}
-
 /// A browser that has signed in, without the header that the app adds.
 #[track_caller]
 fn sign_in(server: &Server, proof: Value) -> Caller {
-    let answer = app(server).post("session", &proof);
-    answer.ok();
-    let cookie = answer.header("set-cookie");
-    assert!(cookie.contains("HttpOnly") && cookie.contains("SameSite="), "{cookie}");
-    server.anonymous().with_header("cookie", cookie.split(';').next().unwrap())
-}
-
-fn link_code(server: &Server, user: &str) -> String {
-    let link = server.admin().post("sign-in-links", &json!({ "user": user })).ok();
-    link["path"].as_str().unwrap().strip_prefix("/sign-in#").unwrap().to_owned()
+    server.anonymous().with_cookie_of(&server.app().post("session", &proof))
 }
 
 fn a_new_catalog_opens_only_to_its_printed_link(host: Host) {
@@ -39,15 +26,15 @@ fn a_new_catalog_opens_only_to_its_printed_link(host: Host) {
         server.bearer(guess).get("status").refused(401);
     }
     for proof in [json!({ "demo": "admin" }), json!({ "token": "" }), json!({ "code": "" })] {
-        app(&server).post("session", &proof).refused(401);
+        server.app().post("session", &proof).refused(401);
     }
     let proof = json!({ "code": server.first_sign_in_code() });
     assert_eq!(sign_in(&server, proof.clone()).get("session").ok()["me"]["admin"], true);
-    app(&server).post("session", &proof).refused(401);
+    server.app().post("session", &proof).refused(401);
 
     // Whoever holds the data can get back in, by starting it with an admin token.
     server.restart();
-    sign_in(&server, json!({ "code": link_code(&server, "admin") })).get("status").ok();
+    sign_in(&server, json!({ "code": server.link_code("admin") })).get("status").ok();
 }
 
 fn a_token_acts_as_its_user_until_it_is_revoked(host: Host) {
@@ -80,7 +67,7 @@ fn a_token_acts_as_its_user_until_it_is_revoked(host: Host) {
 
 fn a_session_needs_the_apps_header_to_change_anything(host: Host) {
     let server = host.start();
-    let code = link_code(&server, "admin");
+    let code = server.link_code("admin");
     server.bearer(&code).get("search").refused(401);
     let proof = json!({ "code": code });
     server.anonymous().post("session", &proof).refused(403);
@@ -98,12 +85,12 @@ fn a_session_needs_the_apps_header_to_change_anything(host: Host) {
 fn disabling_a_user_ends_their_credentials(host: Host) {
     let server = host.start_with(&[user("ana")]);
     let callers =
-        [server.user("ana"), sign_in(&server, json!({ "code": link_code(&server, "ana") }))];
-    let unused = link_code(&server, "ana");
+        [server.user("ana"), sign_in(&server, json!({ "code": server.link_code("ana") }))];
+    let unused = server.link_code("ana");
     callers.iter().for_each(|caller| drop(caller.get("search").ok()));
     server.admin().import(&[with(user("ana"), json!({ "disabled": true }))]).ok();
     callers.iter().for_each(|caller| drop(caller.get("search").refused(401)));
-    app(&server).post("session", &json!({ "code": unused })).refused(401);
+    server.app().post("session", &json!({ "code": unused })).refused(401);
 
     // Whether or not these are accepted, the operator's token must still be an admin's.
     server.admin().import(&[with(user("admin"), json!({ "disabled": true }))]);
@@ -113,7 +100,7 @@ fn disabling_a_user_ends_their_credentials(host: Host) {
 
 fn no_secret_is_stored(host: Host) {
     let mut server = host.start_with(&[user("a-findable-user")]);
-    let secrets = [server.token("admin"), link_code(&server, "admin"), ADMIN_TOKEN.to_owned()];
+    let secrets = [server.token("admin"), server.link_code("admin"), ADMIN_TOKEN.to_owned()];
     let mut stored = server.admin().export() + &server.admin().get("audit").text;
     server.stop();
     let files = server.files().into_iter().flat_map(|path| fs::read(path).unwrap());

@@ -1,77 +1,24 @@
-//! The OpenAPI document, and what each route does for a caller with no credential.
+//! The OpenAPI document, and the paths outside it. `governance/walk.rs` calls each operation.
 
 use crate::harness::*;
 
-on_both_hosts!(every_route_is_documented_and_closed_to_strangers, other_paths_serve_the_app);
+on_both_hosts!(the_document_is_whole, other_paths_serve_the_app);
 
-const OPEN: [&str; 4] =
-    ["GET /healthz", "GET /api/v1/session", "POST /api/v1/session", "DELETE /api/v1/session"];
-
-const CLOSED: &[&str] = &[
-    "GET /api/v1/audit",
-    "GET /api/v1/browse",
-    "GET /api/v1/check",
-    "POST /api/v1/edits",
-    "POST /api/v1/entries",
-    "GET /api/v1/entries/{id}",
-    "GET /api/v1/entries/{id}/history",
-    "GET /api/v1/entries/{id}/lineage",
-    "POST /api/v1/entries/{id}/move",
-    "GET /api/v1/entries/{id}/uses",
-    "GET /api/v1/export",
-    "GET /api/v1/glossary/export",
-    "POST /api/v1/glossary/import",
-    "GET /api/v1/glossary/suggestions",
-    "GET /api/v1/glossary/terms",
-    "GET /api/v1/grants",
-    "GET /api/v1/home",
-    "PUT /api/v1/home/recent/{id}",
-    "POST /api/v1/home/searches",
-    "DELETE /api/v1/home/searches/{id}",
-    "PUT /api/v1/home/stars/{id}",
-    "DELETE /api/v1/home/stars/{id}",
-    "POST /api/v1/import",
-    "GET /api/v1/openapi.json",
-    "GET /api/v1/people",
-    "GET /api/v1/search",
-    "GET /api/v1/sheet",
-    "POST /api/v1/sheet",
-    "POST /api/v1/sign-in-links",
-    "GET /api/v1/status",
-    "GET /api/v1/suggest",
-    "GET /api/v1/tokens",
-    "POST /api/v1/tokens",
-    "DELETE /api/v1/tokens/{id}",
-    "GET /api/v1/types",
-    "GET /api/v1/vectors",
-    "POST /api/v1/vectors",
-];
-
-fn every_route_is_documented_and_closed_to_strangers(host: Host) {
-    let server = host.start();
-    let answer = server.admin().get("openapi.json");
+fn the_document_is_whole(host: Host) {
+    let answer = host.start().admin().get("openapi.json");
     let document = answer.ok();
     assert!(document["openapi"].as_str().unwrap().starts_with("3.1"));
-
-    let mut routes = Vec::new();
-    for (path, methods) in document["paths"].as_object().unwrap() {
-        let methods = methods.as_object().unwrap().keys();
-        routes.extend(methods.map(|method| format!("{} {path}", method.to_uppercase())));
-    }
-    assert_eq!(sorted(routes), sorted([OPEN.as_slice(), CLOSED].concat()));
     for reference in answer.text.split(r##""$ref":"#"##).skip(1) {
         let pointer = reference.split('"').next().unwrap();
         assert!(document.pointer(pointer).is_some(), "{pointer} is not defined");
     }
 
-    assert_eq!(server.anonymous().get("/healthz").status, 200);
-    for (method, path) in CLOSED.iter().map(|route| route.split_once(' ').unwrap()) {
-        for stranger in [server.anonymous(), server.bearer("wrong")] {
-            let answer = stranger.call(method, &path.replace("{id}", "pg:a"), b"{}");
-            answer.refused(401);
-            assert!(answer.header("www-authenticate").starts_with("Bearer"), "{answer}");
-        }
-    }
+    // A generated client has one method for each.
+    let paths = document["paths"].as_object().unwrap().values();
+    let operations = paths.flat_map(|methods| methods.as_object().unwrap().values());
+    let names = sorted(each(&operations.cloned().collect(), "operationId"));
+    let repeated = Vec::from_iter(names.windows(2).filter(|pair| pair[0] == pair[1]));
+    assert!(repeated.is_empty(), "operations share a name: {repeated:?}");
 }
 
 fn other_paths_serve_the_app(host: Host) {

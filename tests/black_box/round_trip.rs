@@ -1,8 +1,9 @@
 //! An export of a catalog that people have edited gives the same answers in an empty one.
 
+use crate::governance::{self, BUYERS, CARDS, PAY, SALES, delegation, people, product_path};
 use crate::harness::*;
 
-on_both_hosts!(edits_survive_an_export, a_term_stays_a_term);
+on_both_hosts!(edits_survive_an_export, a_term_stays_a_term, access_and_products_survive_an_export);
 
 const ORDERS: &str = "pg:db.shop.orders";
 const NET: &str = "glossary:co.net";
@@ -65,4 +66,36 @@ fn a_term_stays_a_term(host: Host) {
     admin.edit(&[set(OLD, "type", json!("category"))]).refused(400);
     admin.import(&[edit(OLD, json!({ "type": null }))]).refused(400);
     assert_eq!(admin.entry(OLD)["type"], "term");
+}
+
+fn access_and_products_survive_an_export(host: Host) {
+    let server = governance::company(host);
+    let [ana, uma, olga, hana, admin] = people(&server, ["ana", "uma", "olga", "hana", "admin"]);
+    hana.import(&[grant("user:olga", "viewer", PAY), delegation("pg:hr")]).ok();
+    let product = olga.publishes("Sales", &[BUYERS, CARDS, PAY]);
+    hana.says("approve", &governance::id_of(&hana.awaits(1, "consent")[0]), "").ok();
+    olga.act("approve", &[&uma.asks_for(&product), &ana.asks_for(SALES)], json!({})).ok();
+
+    let (copy, export) = (host.start(), admin.export());
+    export.lines().for_each(|line| drop(copy.admin().import_text(line).ok()));
+    assert_eq!(copy.admin().export(), export);
+    assert_eq!(admin.import_text(&export).ok()["updated"], 0);
+    let mut paths = [CARDS, PAY, SALES].map(|id| format!("{}/access", entry_path(id))).to_vec();
+    paths.extend(["products".to_owned(), product_path(&product), search_path("")]);
+    for user in ["ana", "uma", "olga", "hana", "admin"] {
+        let (original, copied) = (server.user(user), copy.user(user));
+        for path in &paths {
+            assert_eq!(copied.get(path).text, original.get(path).text, "{path} for {user}");
+        }
+    }
+    assert!(!uma.export().contains("user:"), "a subscriber's export names nobody");
+
+    // The copy goes on from there: new access joins no old group, and old access can be ended.
+    let [ana, bo, uma, olga] = people(&copy, ["ana", "bo", "uma", "olga"]);
+    olga.approve(&bo.asks_for(BUYERS)).ok();
+    olga.approve(&bo.asks_for(&olga.publishes("Other", &[BUYERS]))).ok();
+    assert_eq!([bo.reads(CARDS), ana.reads(CARDS), uma.reads(PAY)], [false, true, true]);
+    olga.change_grants(&[governance::deleted(grant("user:ana", "reader", SALES))], false).ok();
+    olga.bundle(&product, json!({ "unsubscribe": ["uma"] })).ok();
+    assert_eq!([ana.reads(CARDS), uma.reads(PAY)], [false; 2]);
 }

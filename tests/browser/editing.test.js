@@ -9,7 +9,7 @@ import { field, pick, press, stewarded, submit } from "./support/stewards.js";
 
 const app = useApp(stewarded);
 const stored = (/** @type {string} */ id) => app.catalog.call("GET", entryPath(id));
-const description = (/** @type {Page} */ page) => page.locator(".description.editable .prose");
+const description = (/** @type {Page} */ page) => page.locator(".description .editable .prose");
 
 /** @param {Page} page @param {string} text */
 async function write(page, text) {

@@ -72,7 +72,7 @@ fn lint() -> Result<()> {
 
 fn rust() -> Result<()> {
     build_hosts()?;
-    process::run(with_hosts(&mut cargo(&["test", "--workspace", "--no-fail-fast"])))
+    process::run(with_hosts(&mut cargo(&["test", "--workspace", "--no-fail-fast"]))?)
 }
 
 fn browser() -> Result<()> {
@@ -81,7 +81,9 @@ fn browser() -> Result<()> {
     build_hosts()?;
     let mut npm = tools::npm(BROWSER_TESTS)?;
     // Most of them expect exactly the keyword matches; one that wants the model asks for it.
-    process::run(with_hosts(npm.arg("test").env("CHROMIUM", chromium).env("CAIRN_SEMANTIC", "off")))
+    process::run(with_hosts(
+        npm.arg("test").env("CHROMIUM", chromium).env("CAIRN_SEMANTIC", "off"),
+    )?)
 }
 
 fn build_hosts() -> Result<()> {
@@ -92,12 +94,15 @@ fn build_hosts() -> Result<()> {
 }
 
 /// Tells the tests where the hosts are, and that they must not skip the model if it is here.
-fn with_hosts(command: &mut Command) -> &mut Command {
+fn with_hosts(command: &mut Command) -> Result<&mut Command> {
+    let python = tools::python_programs()?;
     let xtask = project::target().join("debug/xtask").with_extension(env::consts::EXE_EXTENSION);
-    command
+    Ok(command
+        .env("CAIRN_PYTHON", python.join("python"))
+        .env("CAIRN_OIDC_MOCK", python.join("oidc-provider-mock"))
         .env("CAIRN_WEB_DIR", build::web_folder(Mode::Release))
         .env("CAIRN_BIN", project::cairn("debug"))
         .env("CAIRN_XTASK", xtask)
         .env(edge::PREBUILT, "1")
-        .envs(cairn_meaning::files::cached().map(|_| ("CAIRN_MODEL_FETCHED", "1")))
+        .envs(cairn_meaning::files::cached().map(|_| ("CAIRN_MODEL_FETCHED", "1"))))
 }

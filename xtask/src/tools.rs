@@ -54,6 +54,21 @@ pub fn npm_packages(folder: &str) -> Result<()> {
     })
 }
 
+/// The folder of programs of a Python environment that holds the tests' packages.
+pub fn python_programs() -> Result<PathBuf> {
+    let (list, home) =
+        (project::root().join("tests/requirements.txt"), project::target().join("python"));
+    let programs = home.join("bin");
+    folder::refresh(&home, &fs::read(&list)?, || {
+        run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(&home))
+            .context("the tests need Python 3.10 or later, with its venv module")?;
+        run(Command::new(programs.join("pip"))
+            .args(["install", "--quiet", "--requirement"])
+            .arg(&list))
+    })?;
+    Ok(programs)
+}
+
 /// The workerd program itself, not npm's wrapper, so that its process is the one supervised.
 pub fn workerd() -> Result<PathBuf> {
     npm_packages("edge")?;

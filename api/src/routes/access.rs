@@ -1,6 +1,4 @@
 use cairn_shared::access::{Check, CheckRequest};
-use cairn_shared::admin::{AuditPage, AuditRequest};
-
 use cairn_shared::types::{Grants, GrantsRequest, People, PeopleRequest};
 
 use crate::auth::SignedIn;
@@ -15,16 +13,6 @@ pub async fn check(
     Params(request): Params<CheckRequest>,
 ) -> Reply<Check> {
     Ok(Json(caller.check(&request)?))
-}
-
-/// Read the log of changes (admin)
-#[utoipa::path(get, path = "/api/v1/audit", tag = "access", params(AuditRequest),
-    responses((status = OK, description = "A page of records, newest first", body = AuditPage)))]
-pub async fn audit(
-    SignedIn(caller): SignedIn,
-    Params(request): Params<AuditRequest>,
-) -> Reply<AuditPage> {
-    Ok(Json(caller.audit(&request)?))
 }
 
 /// Find users and groups by name

@@ -4,7 +4,11 @@ mod access;
 mod editing;
 mod entries;
 mod glossary;
+mod governance;
 mod home;
+mod logs;
+mod people;
+mod products;
 mod search;
 mod service;
 mod session;
@@ -12,6 +16,7 @@ mod sheets;
 mod tokens;
 mod transfer;
 mod vectors;
+mod webhooks;
 
 use std::sync::Arc;
 
@@ -21,6 +26,11 @@ use utoipa_axum::routes;
 
 pub(crate) fn all() -> OpenApiRouter<Arc<Catalog>> {
     OpenApiRouter::new()
+        .merge(governance::all())
+        .merge(products::all())
+        .merge(people::all())
+        .merge(logs::all())
+        .merge(webhooks::all())
         .routes(routes!(search::search))
         .routes(routes!(search::suggest))
         .routes(routes!(vectors::vectors, vectors::add_vectors))
@@ -48,8 +58,9 @@ pub(crate) fn all() -> OpenApiRouter<Arc<Catalog>> {
         .routes(routes!(transfer::import))
         .routes(routes!(transfer::export))
         .routes(routes!(access::check))
-        .routes(routes!(access::audit))
         .routes(routes!(session::session, session::sign_in, session::sign_out))
+        .routes(routes!(session::start_sign_in))
+        .routes(routes!(session::view_as, session::stop_viewing_as))
         .routes(routes!(session::issue_sign_in_link))
         .routes(routes!(tokens::tokens, tokens::issue_token))
         .routes(routes!(tokens::revoke_token))

@@ -1,19 +1,25 @@
 use std::sync::Arc;
 
 use axum::extract::State;
-use axum::http::header::SET_COOKIE;
+use axum::http::header::{ORIGIN, SET_COOKIE};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
-use cairn_catalog::{Caller, Catalog, Secret};
-use cairn_shared::session::{NewSignInLink, Session, SignIn, SignInLink};
+use cairn_catalog::{Attempt, Caller, Catalog, Secret};
+use cairn_shared::session::{
+    NewProviderSignIn, NewSignInLink, ProviderSignIn, Session, SignIn, SignInLink, ViewAs,
+};
 
-use crate::auth::{SignedIn, require_app_header, session_cookie};
+use crate::auth::{
+    ATTEMPT_COOKIE, SESSION_COOKIE, SignedIn, cookie, header, require_app_header, set_cookie,
+};
 use crate::extract::Input;
-use crate::reply::{Failure, Json, Reply};
+use crate::reply::{Done, Failure, Json, Reply, done};
 
 fn describe(catalog: &Catalog, caller: Option<Caller>) -> Reply<Session> {
     let me = caller.map(|caller| caller.me()).transpose()?;
-    Ok(Json(Session { me, demo_accounts: catalog.demo_accounts().to_vec() }))
+    let (demo_accounts, provider) =
+        (catalog.demo_accounts().to_vec(), catalog.provider_name().map(str::to_owned));
+    Ok(Json(Session { me, demo_accounts, provider, return_to: None }))
 }
 
 fn if_signed_in(signed_in: Result<SignedIn, Failure>) -> Result<Option<Caller>, Failure> {
@@ -45,12 +51,45 @@ pub async fn sign_in(
     Input(proof): Input<SignIn>,
 ) -> Result<impl IntoResponse, Failure> {
     require_app_header(&headers)?;
-    let opened = catalog.sign_in(&proof)?;
-    let session = describe(&catalog, Some(catalog.caller(Secret::session(&opened.secret))?))?;
-    Ok((
-        [(SET_COOKIE, session_cookie(&headers, opened.secret, opened.lifetime.num_seconds()))],
-        session,
-    ))
+    let attempt = cookie(&headers, ATTEMPT_COOKIE).unwrap_or_default();
+    let opened = catalog.sign_in(&proof, &attempt).await?;
+    let Json(session) = describe(&catalog, Some(catalog.caller(Secret::session(&opened.secret))?))?;
+    let cookie = set_cookie(&headers, SESSION_COOKIE, opened.secret, opened.lifetime.num_seconds());
+    Ok(([(SET_COOKIE, cookie)], Json(Session { return_to: opened.return_to, ..session })))
+}
+
+/// Start signing a browser in through the OpenID Connect provider
+///
+/// Sets a cookie, and needs the header `x-cairn-app`. The provider sends the browser back to
+/// `/sign-in`, with the `code` and `state` that then open the session.
+#[utoipa::path(post, path = "/api/v1/session/provider", tag = "session", security(()),
+    request_body = NewProviderSignIn,
+    responses((status = OK, description = "Where to go", body = ProviderSignIn)))]
+pub async fn start_sign_in(
+    State(catalog): State<Arc<Catalog>>,
+    headers: HeaderMap,
+    Input(request): Input<NewProviderSignIn>,
+) -> Result<impl IntoResponse, Failure> {
+    require_app_header(&headers)?;
+    let (url, attempt) =
+        catalog.start_sign_in(header(&headers, &ORIGIN), &request.return_to).await?;
+    let cookie =
+        set_cookie(&headers, ATTEMPT_COOKIE, attempt.kept, Attempt::LIFETIME.num_seconds());
+    Ok(([(SET_COOKIE, cookie)], Json(ProviderSignIn { url })))
+}
+
+/// See the catalog as another user does (an admin's browser session; logged)
+#[utoipa::path(post, path = "/api/v1/session/view-as", tag = "session", request_body = ViewAs,
+    responses((status = NO_CONTENT, description = "The session reads as that user, and can change nothing")))]
+pub async fn view_as(SignedIn(caller): SignedIn, Input(request): Input<ViewAs>) -> Done {
+    done(caller.view_as(Some(&request.user)))
+}
+
+/// Return to one's own view (an admin's browser session)
+#[utoipa::path(delete, path = "/api/v1/session/view-as", tag = "session",
+    responses((status = NO_CONTENT, description = "The session is the admin's again")))]
+pub async fn stop_viewing_as(SignedIn(caller): SignedIn) -> Done {
+    done(caller.view_as(None))
 }
 
 /// Sign a browser out
@@ -61,7 +100,10 @@ pub async fn sign_out(
     signed_in: Result<SignedIn, Failure>,
 ) -> Result<impl IntoResponse, Failure> {
     if_signed_in(signed_in)?.map(|caller| caller.sign_out()).transpose()?;
-    Ok((StatusCode::NO_CONTENT, [(SET_COOKIE, session_cookie(&headers, String::new(), 0))]))
+    Ok((
+        StatusCode::NO_CONTENT,
+        [(SET_COOKIE, set_cookie(&headers, SESSION_COOKIE, String::new(), 0))],
+    ))
 }
 
 /// Issue a link that signs a user in once (admin)

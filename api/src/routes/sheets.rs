@@ -1,10 +1,7 @@
 use axum::body::Body;
-use axum::http::HeaderValue;
-use axum::http::header::CONTENT_DISPOSITION;
 use axum::response::Response;
 use cairn_catalog::{Error, ErrorKind};
 use cairn_shared::edit::Edits;
-use cairn_shared::id::url_encode;
 use cairn_shared::limits::LARGEST_PAGE;
 use cairn_shared::search::SearchRequest;
 use cairn_shared::sheets::{
@@ -16,15 +13,7 @@ use cairn_sheets::{Place, glossary, results};
 use crate::auth::SignedIn;
 use crate::extract::{Params, read_body};
 use crate::lookup::Seen;
-use crate::reply::{Failure, Json, Reply, respond};
-
-fn download(name: &str, csv: Vec<u8>) -> Response {
-    let mut response = respond("text/csv; charset=utf-8", csv);
-    let disposition = format!("attachment; filename*=UTF-8''{}.csv", url_encode(name));
-    let header = HeaderValue::try_from(disposition).ok();
-    response.headers_mut().extend(header.map(|value| (CONTENT_DISPOSITION, value)));
-    response
-}
+use crate::reply::{CSV, Failure, Json, Reply, download};
 
 /// Moves an error from a record or an edit to the place in the file that it was made from.
 fn in_file(error: Error, place: impl FnOnce(usize) -> Place) -> Error {
@@ -45,7 +34,7 @@ pub async fn import_glossary(
     Params(request): Params<GlossaryImportRequest>,
     body: Body,
 ) -> Reply<FileReport> {
-    let plan = glossary::plan(&Seen(&caller), &request, &read_body(body, FILE_BYTES).await?)?;
+    let plan = glossary::plan(&Seen::by(&caller), &request, &read_body(body, FILE_BYTES).await?)?;
     let report = caller.import_and_move(&plan.parts, &plan.moves, request.dry_run);
     let report = report.map_err(|error| in_file(error, |step| plan.place(step)))?;
     Ok(Json(plan.answer(report)))
@@ -58,8 +47,9 @@ pub async fn export_glossary(
     SignedIn(caller): SignedIn,
     Params(request): Params<GlossaryExportRequest>,
 ) -> Result<Response, Failure> {
-    let top = caller.entry(&request.under)?.id;
-    Ok(download(top.last_segment(), glossary::export(&Seen(&caller), &top)?))
+    let seen = Seen::by(&caller);
+    let top = seen.0.entry(&request.under)?.id;
+    Ok(download(&format!("{}.csv", top.last_segment()), CSV, glossary::export(&seen, &top)?))
 }
 
 /// Export a search's results as CSV
@@ -85,10 +75,10 @@ pub async fn export_sheet(
         ids.extend(page.hits.into_iter().map(|hit| hit.id));
         search.cursor = page.next;
         if search.cursor.is_none() {
-            return Ok(download(
-                "results",
-                results::export(&Seen(&caller), &ids, request.columns)?,
-            ));
+            let seen = Seen::by(&caller);
+            let csv = results::export(&seen, &ids, request.columns)?;
+            seen.0.log_as("aspect.export")?;
+            return Ok(download("results.csv", CSV, csv));
         }
     }
 }
@@ -105,7 +95,12 @@ pub async fn import_sheet(
     Params(SheetImportRequest { dry_run, on_conflict }): Params<SheetImportRequest>,
     body: Body,
 ) -> Reply<FileReport> {
-    let mut plan = results::plan(&Seen(&caller), &read_body(body, FILE_BYTES).await?, on_conflict)?;
+    let seen = Seen::by(&caller);
+    let mut plan = results::plan(&seen, &read_body(body, FILE_BYTES).await?, on_conflict)?;
+    // A conflict shows the value that the catalog has.
+    if plan.conflicts().is_some() {
+        seen.0.log_as("aspect.edit")?;
+    }
     let must_stop = on_conflict == OnConflict::Stop && !dry_run;
     if let Some((first, total)) = plan.conflicts().filter(|_| must_stop) {
         let reason = format!(

@@ -6,7 +6,7 @@ use futures_util::stream;
 
 use crate::auth::SignedIn;
 use crate::extract::read_body;
-use crate::reply::{Json, Reply, respond};
+use crate::reply::{JSON_LINES, Json, Reply, respond};
 
 /// Import records
 ///
@@ -29,5 +29,5 @@ pub async fn export(SignedIn(caller): SignedIn) -> Response {
     // An error breaks off the response, so a client never takes a part for the whole.
     let pieces =
         pieces.map(|piece| piece.inspect_err(|error| log::error!("an export stopped: {error}")));
-    respond("application/x-ndjson", Body::from_stream(stream::iter(pieces)))
+    respond(JSON_LINES, Body::from_stream(stream::iter(pieces)))
 }

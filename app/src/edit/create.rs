@@ -14,7 +14,7 @@ use crate::form::{self, Form, Source, invalid, prune};
 use crate::types::catalog_types;
 use crate::ui::parts::{all, glyph_button, heading, keyed, when};
 use crate::ui::{Glyph, modal};
-use crate::{address, api, links, session};
+use crate::{access, address, api, links, session};
 
 /// What can hold a term.
 pub const VOCABULARY: Source = Source::Entries(&[GLOSSARY, CATEGORY, TERM]);
@@ -97,6 +97,7 @@ fn create_form(kind: Option<&'static str>, parent: &Parent) -> AnyView {
         when(kind != Some(GLOSSARY), place_row),
         all(parts.iter().map(|part| part.row(form)).collect()),
         keyed(move || kind_slot.text(), aspects),
+        when(kind == Some(GLOSSARY), || form::tick(form.slot("findable", access::FINDABLE))),
     ];
     form.dialog(rows, "Create", move || form.run(create(form, is_rootable)))
 }
@@ -123,6 +124,7 @@ async fn create(form: Form, is_rootable: bool) -> Result<(), Problem> {
     prune(&mut record);
     if let Some(fields) = record.as_object_mut() {
         fields.remove("parent");
+        fields.remove("findable");
         fields.insert("id".to_owned(), id.to_string().into());
         fields.insert("name".to_owned(), name.clone().into());
         fields.insert("aspects".to_owned(), aspects.into());
@@ -132,7 +134,12 @@ async fn create(form: Form, is_rootable: bool) -> Result<(), Problem> {
             409 => invalid("name", "something by this name is there already"),
             _ => problem,
         })?;
-    form::finish(&format!("Created {name}"));
+    let mut message = format!("Created {name}");
+    // It exists by now, so the form must not be sent again; its page offers the same switch.
+    if form.slot("findable", "").peek() == true && access::set_findable(&id, true).await.is_err() {
+        message += ", but it could not be shared";
+    }
+    form::finish(&message);
     address::go(&links::entry(&entry.id));
     Ok(())
 }

@@ -42,7 +42,7 @@ pub struct Editor {
     close: Callback<()>,
 }
 
-fn fields_of(parts: &[Part], value: &dyn Fn(&Part) -> Value) -> Fields {
+pub(super) fn fields_of(parts: &[Part], value: &dyn Fn(&Part) -> Value) -> Fields {
     let mut fields = Fields::new();
     parts.iter().for_each(|part| part.add_fields(value(part), &mut fields));
     fields
@@ -50,7 +50,7 @@ fn fields_of(parts: &[Part], value: &dyn Fn(&Part) -> Value) -> Fields {
 
 /// The edits that lead from one set of fields to another. Additions come first, so that an owner
 /// who hands over is one until the end.
-fn edits_between(subject: &Subject, before: &Fields, after: &Fields) -> Vec<Edit> {
+pub(super) fn edits_between(subject: &Subject, before: &Fields, after: &Fields) -> Vec<Edit> {
     let names = after.keys().chain(before.keys().filter(|name| !after.contains_key(*name)));
     let edit = |name: &String| {
         let [was, value] =

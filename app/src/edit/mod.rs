@@ -7,6 +7,7 @@ pub mod create;
 mod editor;
 mod part;
 pub mod placement;
+mod propose;
 mod subject;
 pub mod upload;
 
@@ -16,6 +17,7 @@ use cairn_shared::problem::Problem;
 pub use self::aspect::{aspect_name, field_name, show_aspect};
 pub use self::editor::{Editor, add_aspect, edit_button};
 pub use self::part::Part;
+pub use self::propose::propose_button;
 pub use self::subject::Subject;
 use crate::api;
 

@@ -8,9 +8,10 @@ use cairn_shared::search::Facet;
 use leptos::prelude::*;
 
 use super::is_vocabulary;
+use crate::access::handling;
 use crate::edit::{Part, Subject, edit_button};
 use crate::glossary::{status_badge, term_link};
-use crate::ui::parts::{all, block, icon, link, nothing, section, span, text_link};
+use crate::ui::parts::{all, block, icon, link, nothing, section, span, text_link, when};
 use crate::ui::{Glyph, level_badge, person};
 use crate::{format, links};
 
@@ -20,7 +21,9 @@ pub fn answers(subject: &Subject) -> AnyView {
         kind if is_vocabulary(kind) => vec![stewardship(subject)],
         _ => vec![ownership(subject), sensitivity(subject), quality()],
     };
-    block("card answers", answers)
+    let rules =
+        when(!is_vocabulary(&subject.entry.kind), || handling(subject.entry.classification));
+    block("card summary", vec![block("answers", answers), rules])
 }
 
 fn answer(

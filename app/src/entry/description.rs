@@ -4,8 +4,9 @@ use cairn_shared::access::Role;
 use cairn_shared::glossary::TERM;
 use leptos::prelude::*;
 
-use crate::edit::{Editor, Part, Subject};
+use crate::edit::{Editor, Part, Subject, propose_button};
 use crate::keyboard;
+use crate::tasks::ask_button;
 use crate::ui::markdown::markdown;
 use crate::ui::parts::{all, block, button, icon_button, keyed, live, paragraph, when};
 use crate::ui::{Glyph, modal};
@@ -54,7 +55,10 @@ pub fn description(subject: Subject, Writing { editor, is_open }: Writing) -> An
         } else {
             foldable(text.to_owned())
         };
-        block("description editable", vec![block("", vec![shown]), edit])
+        let offers = when(!subject.holds(Role::Steward), || {
+            block("offers", vec![propose_button(&subject), ask_button(&subject.entry)])
+        });
+        block("description", vec![block("editable", vec![block("", vec![shown]), edit]), offers])
     };
     keyed(move || is_open.get().to_string(), draw)
 }

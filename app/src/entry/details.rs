@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use cairn_shared::access::Role;
 use cairn_shared::entry::{DOMAIN_LABEL, Entry, LAYER_LABEL, LinkedTerm};
-use cairn_shared::glossary::{TERM, TermStatus};
+use cairn_shared::glossary::{GLOSSARY, TERM, TermStatus};
 use cairn_shared::id::EntryId;
 use cairn_shared::search::Facet;
 use leptos::prelude::*;
 use serde_json::Value;
 
 use super::is_vocabulary;
+use crate::access::findable;
 use crate::edit::{Part, Subject, add_aspect, aspect_name, edit_button, show_aspect};
 use crate::glossary::{status_badge, term_link};
 use crate::types::aspect_type;
@@ -42,6 +43,9 @@ pub fn details(entry: &Arc<Entry>) -> AnyView {
     let sections = vec![
         when(is_data, || {
             all(vec![titled("Your access", nothing(), access(entry)), placing(&subject)])
+        }),
+        when(entry.kind == GLOSSARY && subject.holds(Role::Owner), || {
+            titled("Sharing", nothing(), findable(entry))
         }),
         when(is_data || !entry.terms.is_empty(), || terms(&subject)),
         when(entry.kind == TERM, || term_list(&subject, Part::Related, &entry.related)),

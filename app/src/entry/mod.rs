@@ -24,8 +24,10 @@ use crate::edit::create::create_button;
 use crate::edit::placement::placement_buttons;
 use crate::edit::{Part, Subject, edit_button};
 use crate::glossary::create_buttons;
+use crate::products::Panel;
 use crate::remote::Remote;
 use crate::shell::Personal;
+use crate::tasks::Standing;
 use crate::types::kind_name;
 use crate::ui::parts::{block, live, span, text_link, when};
 use crate::ui::{Breadcrumb, CopyButton, Crumb, KindIcon, NotFound, modal, set_title};
@@ -46,6 +48,7 @@ fn LoadedEntry(id: EntryId) -> impl IntoView {
     let request = format!("/entries/{}", id.url_segment());
     let entry = Remote::<Entry>::new(move || Some(request.clone()));
     let (personal, writing) = (Personal::current(), Writing::new());
+    let (standing, product) = (Standing::on(&id), Panel::new(move || entry.value()));
     let is_missing =
         Memo::new(move |_| entry.problem.get().is_some_and(|problem| problem.status == 404));
     let found = Memo::new(move |_| entry.value().map(|entry| entry.id.clone()));
@@ -66,7 +69,9 @@ fn LoadedEntry(id: EntryId) -> impl IntoView {
         }
         block(
             "page",
-            vec![entry.view(move |entry| untrack(|| entry_view(entry, personal, writing)))],
+            vec![entry.view(move |entry| {
+                untrack(|| entry_view(entry, personal, writing, standing, product))
+            })],
         )
     })
 }
@@ -93,7 +98,7 @@ fn crumbs(entry: &Entry) -> Vec<Crumb> {
         .collect()
 }
 
-fn actions(entry: &Arc<Entry>, personal: Personal) -> AnyView {
+fn actions(entry: &Arc<Entry>, personal: Personal, standing: Standing) -> AnyView {
     let is_words = is_vocabulary(&entry.kind);
     let holds_entries =
         !is_words && entry.columns.is_empty() && entry.roles.contains(&Role::Steward);
@@ -109,11 +114,18 @@ fn actions(entry: &Arc<Entry>, personal: Personal) -> AnyView {
             }),
             placement_buttons(entry),
             personal.star_button(entry),
+            standing.action(entry),
         ],
     )
 }
 
-fn entry_view(entry: Arc<Entry>, personal: Personal, writing: Writing) -> AnyView {
+fn entry_view(
+    entry: Arc<Entry>,
+    personal: Personal,
+    writing: Writing,
+    standing: Standing,
+    product: Panel,
+) -> AnyView {
     set_title(&entry.name);
     modal::refocus();
     let (id, kind, subject) = (entry.id.to_string(), entry.kind.clone(), Subject::of(&entry));
@@ -126,7 +138,7 @@ fn entry_view(entry: Arc<Entry>, personal: Personal, writing: Writing) -> AnyVie
                     <h1>{entry.name.clone()}</h1>
                     {live(move || span("badge", &kind_name(&kind)))}
                     {when(!is_vocabulary(&entry.kind), || edit_button(&subject, "name", vec![Part::Name]))}
-                    {actions(&entry, personal)}
+                    {actions(&entry, personal, standing)}
                 </div>
                 <p class="entry-id">
                     <code>{id.clone()}</code>
@@ -135,8 +147,9 @@ fn entry_view(entry: Arc<Entry>, personal: Personal, writing: Writing) -> AnyVie
             </div>
             {answers::answers(&subject)}
             {description(subject, writing)}
+            {product.view(&entry)}
             {details::details(&entry)}
-            <Tabs entry />
+            <Tabs entry standing />
         </article>
     }
     .into_any()

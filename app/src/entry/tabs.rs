@@ -13,8 +13,9 @@ use super::schema::Schema;
 use crate::address::{Address, use_address};
 use crate::browse::{Contents, Descend};
 use crate::glossary::uses;
+use crate::tasks::Standing;
 use crate::ui::parts::{live, maybe};
-use crate::{format, links};
+use crate::{access, format, links};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -23,6 +24,7 @@ enum Tab {
     Contents,
     Narrower,
     Lineage,
+    Access,
     History,
 }
 
@@ -34,6 +36,7 @@ impl Tab {
             Self::Contents => ("contents", "Contents"),
             Self::Lineage => ("lineage", "Lineage"),
             Self::Narrower => ("terms", "Child terms"),
+            Self::Access => ("access", "Access"),
             Self::History => ("history", "History"),
         }
     }
@@ -45,7 +48,7 @@ impl Tab {
             }
             Self::Linked => is_vocabulary(&entry.kind),
             Self::Narrower => entry.kind == TERM && entry.children > 0,
-            Self::History => true,
+            Self::Access | Self::History => true,
             Self::Contents => {
                 entry.kind != TERM && (entry.children > 0 || is_vocabulary(&entry.kind))
             }
@@ -55,9 +58,17 @@ impl Tab {
 }
 
 #[component]
-pub fn Tabs(entry: Arc<Entry>) -> impl IntoView {
+pub fn Tabs(entry: Arc<Entry>, standing: Standing) -> impl IntoView {
     let address = use_address();
-    let all = [Tab::Schema, Tab::Contents, Tab::Linked, Tab::Narrower, Tab::Lineage, Tab::History];
+    let all = [
+        Tab::Schema,
+        Tab::Contents,
+        Tab::Linked,
+        Tab::Narrower,
+        Tab::Lineage,
+        Tab::Access,
+        Tab::History,
+    ];
     let tabs: Vec<_> = all.into_iter().filter(|tab| tab.applies_to(&entry)).collect();
     let offered = tabs.clone();
     let open = Memo::new(move |_| {
@@ -88,6 +99,7 @@ pub fn Tabs(entry: Arc<Entry>) -> impl IntoView {
         open.get().map(|tab| match tab {
             Tab::Schema => view! { <Schema entry=entry.clone() address /> }.into_any(),
             Tab::Linked => uses(id, address),
+            Tab::Access => access::tab(entry.clone(), standing),
             Tab::History => history(entry.clone(), address),
             Tab::Contents | Tab::Narrower => view! { <Contents parent=Signal::stored(Some(id)) address descend=Descend::Entry /> }.into_any(),
             Tab::Lineage => view! { <Neighbours id /> }.into_any(),

@@ -59,6 +59,23 @@ pub fn input(slot: Slot, kind: &'static str) -> AnyView {
     .into_any()
 }
 
+/// Plain text of a few lines.
+pub fn textarea(slot: Slot) -> AnyView {
+    view! {
+        <textarea
+            class="input"
+            id=slot.id()
+            required=slot.required
+            aria-label=slot.label()
+            aria-describedby=format!("{}-notes", slot.id())
+            aria-invalid=move || slot.is_faulty().then_some("true")
+            prop:value=move || slot.text()
+            on:input=move |event| slot.set(typed("text", event_target_value(&event)))
+        ></textarea>
+    }
+    .into_any()
+}
+
 /// Free text, with values to choose from.
 pub fn suggesting(slot: Slot, hints: impl Fn() -> Vec<String> + Send + Sync + 'static) -> AnyView {
     let option = |hint: String| view! { <option value=hint></option> }.into_any();

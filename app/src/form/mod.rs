@@ -2,6 +2,7 @@
 //! that the API names in an error, which is how a message finds its input.
 
 mod collections;
+mod confirm;
 mod controls;
 mod picker;
 mod slot;
@@ -15,7 +16,8 @@ use leptos::task::spawn_local;
 use serde_json::Value;
 
 pub use self::collections::{items, map, words};
-pub use self::controls::{input, markdown_input, select, suggesting, tick};
+pub use self::confirm::{confirm, confirm_deletion};
+pub use self::controls::{input, markdown_input, select, suggesting, textarea, tick};
 pub use self::picker::{Source, pick_many, pick_one};
 pub use self::slot::{Slot, prune};
 use crate::ui::parts::{Action, block, button, live, maybe};

@@ -18,14 +18,16 @@ pub use self::hover::Definitions;
 pub use self::suggestions::SuggestionsPage;
 pub use self::term::{definition_card, status_badge, term_chip, term_link};
 pub use self::uses::uses;
+use crate::access::findable;
 use crate::address::{Address, use_address};
 use crate::edit::create::create_button;
 use crate::edit::upload::import_glossary;
 use crate::remote::Remote;
+use crate::tasks::propose_term_button;
 use crate::ui::markdown::plain;
 use crate::ui::parts::{
-    all, block, choice_link, download, glyph_button, live, navigation, paragraph, span, text_link,
-    title, when,
+    all, block, choice_link, download, glyph_button, live, maybe, navigation, paragraph, span,
+    text_link, title, when,
 };
 use crate::ui::{EmptyState, Glyph, Pager, first_page, set_title, stepping};
 use crate::{format, links, session};
@@ -63,19 +65,20 @@ fn sections(at_suggestions: bool) -> AnyView {
     })
 }
 
-/// What can be made in a glossary, category or term.
+/// What can be made, or proposed, in a glossary, category or term.
 pub fn create_buttons(entry: &Entry) -> AnyView {
     let parent = Some((entry.id.clone(), entry.name.clone()));
-    when(entry.roles.contains(&Role::Steward), || {
-        all(vec![
-            when(entry.kind != TERM, || create_button("button", Some(CATEGORY), parent.clone())),
-            create_button(
-                if entry.kind == TERM { "button" } else { "button primary" },
-                Some(TERM),
-                parent,
-            ),
-        ])
-    })
+    if !entry.roles.contains(&Role::Steward) {
+        return when(entry.kind != TERM, || propose_term_button(parent));
+    }
+    all(vec![
+        when(entry.kind != TERM, || create_button("button", Some(CATEGORY), parent.clone())),
+        create_button(
+            if entry.kind == TERM { "button" } else { "button primary" },
+            Some(TERM),
+            parent,
+        ),
+    ])
 }
 
 fn header(node: Option<Arc<Entry>>) -> AnyView {
@@ -103,6 +106,7 @@ fn header(node: Option<Arc<Entry>>) -> AnyView {
             "What the business means by its words, and where that data is.".to_owned(),
             vec![
                 when(session::is_admin(), || create_button("button", Some(GLOSSARY), None)),
+                when(!session::is_admin(), || propose_term_button(None)),
                 when(session::is_steward(), || {
                     all(vec![import(None), create_button("button primary", Some(TERM), None)])
                 }),
@@ -115,6 +119,7 @@ fn header(node: Option<Arc<Entry>>) -> AnyView {
         vec![
             block("title-row", vec![title(name), block("actions", actions)]),
             paragraph("muted", &about),
+            maybe(node.as_ref().filter(|entry| entry.kind == GLOSSARY).map(findable)),
         ],
     )
 }

@@ -1,5 +1,8 @@
 //! The frame around every page: navigation, the user's menu and the global shortcuts.
 
+mod alerts;
+mod menu;
+mod navigation;
 mod personal;
 mod theme;
 mod user_menu;
@@ -11,27 +14,22 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use web_sys::{Element, KeyboardEvent};
 
+pub use self::alerts::Alerts;
+pub use self::navigation::sections;
+use self::navigation::{main_navigation, nav_link};
 pub use self::personal::Personal;
 use self::user_menu::UserMenu;
 use crate::finder::{Finder, Purpose};
 use crate::glossary::Definitions;
 use crate::ui::modal::ModalHost;
-use crate::ui::parts::{all, live, navigation, paragraph, when};
+use crate::ui::parts::{all, live, navigation, nothing, paragraph, when};
 use crate::ui::{Dialog, Glyph, Icon, Logo};
 use crate::{address, keyboard, links, types};
-
-/// The main navigation, which quick-open offers too.
-pub const SECTIONS: [(&str, &str, Glyph); 5] = [
-    ("Home", links::HOME, Glyph::HOME),
-    ("Search", links::SEARCH, Glyph::SEARCH),
-    ("Browse", links::BROWSE, Glyph::TREE),
-    ("Glossary", links::GLOSSARY, Glyph::BOOK),
-    ("Types", links::TYPES, Glyph::BOX),
-];
 
 #[component]
 pub fn Shell(me: Me, children: Children) -> impl IntoView {
     let personal = Personal::provide();
+    let alerts = Alerts::provide();
     types::load();
     let quick_open = RwSignal::new(false);
     let shortcuts = window_event_listener(ev::keydown, move |event| shortcut(&event, quick_open));
@@ -44,24 +42,15 @@ pub fn Shell(me: Me, children: Children) -> impl IntoView {
             request_animation_frame(focus_new_page);
         }
     });
-    let link = move |label: String, href: String, glyph| {
-        let path = href.clone();
-        view! {
-            <a
-                class="nav-link"
-                href=href
-                aria-current=move || is_within(&pathname.get(), &path).then_some("page")
-            >
-                <Icon glyph />
-                <span class="truncate">{label}</span>
-            </a>
-        }
-        .into_any()
-    };
-    let sections = SECTIONS.map(|(label, href, glyph)| link(label.into(), href.into(), glyph));
     let visits = move || {
-        let visit =
-            |Hit { id, name, kind, .. }| link(name, links::entry(&id), Glyph::of_kind(&kind));
+        let visit = |Hit { id, name, kind, .. }| {
+            nav_link(
+                pathname,
+                "nav-link",
+                (&name, &links::entry(&id), Glyph::of_kind(&kind)),
+                nothing(),
+            )
+        };
         let visits: Vec<_> = personal.recent.get().into_iter().map(visit).collect();
         when(!visits.is_empty(), || {
             navigation(
@@ -90,13 +79,12 @@ pub fn Shell(me: Me, children: Children) -> impl IntoView {
                     <span class="grow">"Quick open"</span>
                     <kbd aria-hidden="true">{if is_apple { "⌘K" } else { "Ctrl K" }}</kbd>
                 </button>
-                <nav class="sections" aria-label="Main">
-                    {sections}
-                </nav>
+                {main_navigation(pathname, alerts)}
                 {live(visits)}
-                <UserMenu me />
+                {alerts.bell()}
+                <UserMenu me=me.clone() />
             </header>
-            <main tabindex="-1">{children()} <Definitions /></main>
+            <main tabindex="-1">{crate::admin::banner(&me)} {children()} <Definitions /></main>
             <ModalHost />
             <Dialog open=quick_open label="Quick open" shape="palette">
                 <Finder
@@ -106,10 +94,6 @@ pub fn Shell(me: Me, children: Children) -> impl IntoView {
             </Dialog>
         </div>
     }
-}
-
-fn is_within(path: &str, section: &str) -> bool {
-    path.strip_prefix(section).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 fn shortcut(event: &KeyboardEvent, quick_open: RwSignal<bool>) {

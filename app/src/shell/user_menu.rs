@@ -43,6 +43,10 @@ pub fn UserMenu(me: Me) -> impl IntoView {
                 <Icon glyph=Glyph::USER />
                 "Owned by me"
             </a>
+            <a class="nav-link" href=links::TOKENS on:click=close>
+                <Icon glyph=Glyph::KEY />
+                "Your tokens"
+            </a>
             <button class="nav-link" on:click=sign_out>
                 <Icon glyph=Glyph::SIGN_OUT />
                 "Sign out"

@@ -20,7 +20,7 @@ pub use dialog::{Dialog, DialogHeader};
 pub use highlight::highlighted;
 pub use icon::{Glyph, Icon, Logo};
 pub use pager::{Pager, first_page};
-pub use rows::{entry_row, level_badge, owner_of, person, row_link, row_with, stepping};
+pub use rows::{entry_row, level_badge, owner_of, person, row_link, row_with, stepping, time_ago};
 pub use states::{
     EmptyState, Failure, NotFound, Notice, Skeleton, Splash, problem_notice, with_code,
 };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::{Glyph, Icon};
+use crate::format;
 
 pub trait Action: Fn() + Send + Sync + 'static {}
 impl<F: Fn() + Send + Sync + 'static> Action for F {}
@@ -85,6 +86,32 @@ pub fn download(href: String, label: &'static str) -> AnyView {
 pub fn list(class: &'static str, items: Vec<AnyView>) -> AnyView {
     let items = items.into_iter().map(|item| view! { <li>{item}</li> });
     view! { <ul class=class>{items.collect_view()}</ul> }.into_any()
+}
+
+/// A list of `total` rows, of which the first `at_first` are drawn until the user asks for all.
+pub fn folded(
+    class: &'static str,
+    total: usize,
+    at_first: usize,
+    row: impl Fn(usize) -> Option<AnyView> + Send + Sync + 'static,
+) -> AnyView {
+    type Row = Box<dyn Fn(usize) -> Option<AnyView> + Send + Sync>;
+    fn erased(class: &'static str, total: usize, at_first: usize, row: Row) -> AnyView {
+        let shown = RwSignal::new(at_first.min(total));
+        live(move || {
+            let (count, label) = (shown.get(), format!("Show all {}", format::number(total)));
+            let more =
+                when(count < total, || button("link more", &label, move || shown.set(total)));
+            all(vec![list(class, untrack(|| (0..count).filter_map(&row).collect())), more])
+        })
+    }
+    erased(class, total, at_first, Box::new(row))
+}
+
+/// Content that stays folded under one line until it is asked for.
+pub fn disclosure(summary: &str, content: AnyView) -> AnyView {
+    view! { <details class="disclosure"><summary>{summary.to_owned()}</summary>{content}</details> }
+        .into_any()
 }
 
 pub fn section(class: &'static str, label: &str, children: Vec<AnyView>) -> AnyView {

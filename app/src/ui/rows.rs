@@ -1,11 +1,12 @@
 //! Lists whose rows each lead to an entry.
 
+use cairn_shared::Time;
 use cairn_shared::access::Party;
 use cairn_shared::classification::Classification;
 use leptos::prelude::*;
 
 use super::parts::{block, span};
-use super::{ClassificationBadge, KindIcon, Person};
+use super::{ClassificationBadge, KindIcon, Person, When};
 use crate::keyboard;
 
 /// A list of rows that the arrow keys move through.
@@ -34,6 +35,10 @@ pub fn level_badge(level: Classification) -> AnyView {
 
 pub fn person(party: &Party) -> AnyView {
     view! { <Person party=party.clone() /> }.into_any()
+}
+
+pub fn time_ago(time: Time) -> AnyView {
+    view! { <When time /> }.into_any()
 }
 
 /// The nearest owner.

@@ -14,9 +14,15 @@ pub(crate) struct Actor {
 
 impl Actor {
     pub fn new(state: &State, user: &str, now: Time) -> Self {
+        Self::of(state, &Principal::User(user.to_owned()), now)
+    }
+
+    /// A group acts with what each of its members has through it, and as no user.
+    pub fn of(state: &State, principal: &Principal, now: Time) -> Self {
         let mut validity = Validity::since(now);
-        let principals = state.people.principals(user, &mut validity);
-        Self { user: user.to_owned(), principals, validity }
+        let principals = state.people.principals(principal, &mut validity);
+        let user = if let Principal::User(id) = principal { id.clone() } else { String::new() };
+        Self { user, principals, validity }
     }
 
     pub fn grant<'a>(

@@ -8,7 +8,8 @@ use crate::view::View;
 impl View<'_> {
     pub(crate) fn me(&self) -> Me {
         let actor = &self.sight.actor;
-        let groups = actor.principals.iter().filter(|p| matches!(p, Principal::Group(_)));
+        let groups =
+            actor.principals.iter().filter(|p| matches!(p, Principal::Group(_)) && !p.is_managed());
         let mut groups: Vec<String> = groups.map(|group| group.id().to_owned()).collect();
         groups.sort();
         let name = self.state.people.name(&Principal::User(actor.user.clone())).to_owned();
@@ -19,7 +20,14 @@ impl View<'_> {
                 && in_force(held.expires, self.now)
                 && matches!(held.target, Target::Entry(key) if is_there(key))
         });
-        Me { id: actor.user.clone(), name, admin: self.is_admin(), steward, groups }
+        Me {
+            id: actor.user.clone(),
+            name,
+            admin: self.is_admin(),
+            steward,
+            groups,
+            viewed_by: None,
+        }
     }
 
     /// Fails alike for what is missing and what is hidden.

@@ -23,7 +23,8 @@ impl View<'_> {
             .keys()
             .map(String::as_str)
             .chain([EVERYONE])
-            .map(|id| Principal::Group(id.into()));
+            .map(|id| Principal::Group(id.into()))
+            .filter(|group| !group.is_managed());
         let ranked = |principal: Principal| {
             let name = fold(people.name(&principal));
             let is_match = name.contains(&wanted) || fold(principal.id()).contains(&wanted);

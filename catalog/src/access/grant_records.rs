@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use cairn_shared::Time;
-use cairn_shared::access::{FIRST_ADMIN, Principal, Resource, Role};
+use cairn_shared::access::{EVERYONE, FIRST_ADMIN, Principal, Resource, Role};
 use cairn_shared::edit::Field;
 use cairn_shared::record::GrantRecord;
 use serde_json::json;
 
+use super::exposure::holds_restricted;
 use super::{Held, Target, in_force};
 use crate::change::{Change, Outcome};
 use crate::editing::Difference;
@@ -55,7 +56,30 @@ impl Change<'_> {
         Err(Error::invalid(format!("`{principal}` is not defined; import its record first")))
     }
 
+    /// An admin's import may hold any grant, so that every export can be imported again.
     pub(crate) fn apply_grant(&mut self, record: GrantRecord) -> Result<Outcome> {
+        self.grant(record, !self.is_admin())
+    }
+
+    fn check_new_grant(&mut self, held: &Held) -> Result<()> {
+        if held.principal.is_managed() {
+            let reason = "this group gets its access by approval or consent alone";
+            return Err(Error::invalid(reason).in_field("principal"));
+        }
+        if let (Target::Entry(key), None) = (&held.target, held.expires)
+            && held.role.includes(Role::Reader)
+            && *self
+                .restricted
+                .entry(*key)
+                .or_insert_with(|| holds_restricted(&self.state.tree, *key))
+        {
+            let reason = "Restricted data is never granted without an end";
+            return Err(Error::invalid(reason).in_field("expires"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn grant(&mut self, record: GrantRecord, is_strict: bool) -> Result<Outcome> {
         let GrantRecord { principal, role, on, expires, delete } = record;
         let target = self.target(&on).map_err(|error| error.in_field("on"))?;
         let needed = if role == Role::Admin { Role::Admin } else { Role::Owner };
@@ -77,7 +101,11 @@ impl Change<'_> {
             let reason = "the first admin is the way back into a catalog, and keeps that role";
             return Err(Error::invalid(reason).in_field("principal"));
         }
-        self.put_grant(&Held { target, principal, role, expires: expires.map(as_stored) }, !delete)
+        let held = Held { target, principal, role, expires: expires.map(as_stored) };
+        if is_strict && !delete && self.state.grants.find(&held) != Some(&held) {
+            self.check_new_grant(&held)?;
+        }
+        self.put_grant(&held, !delete)
     }
 
     pub(crate) fn put_grant(&mut self, held: &Held, granted: bool) -> Result<Outcome> {
@@ -89,10 +117,19 @@ impl Change<'_> {
         let (held_before, holds_now) =
             (holds(self.state.grants.find(held)), holds(granted.then_some(held)));
         let (target, principal) = (held.target.to_string(), held.principal.to_string());
+        let is_to_self = granted
+            && held.principal != Principal::Group(EVERYONE.into())
+            && self.actor.principals.contains(&held.principal);
         let grants = Arc::make_mut(&mut self.state.grants);
         if granted {
-            let row = params![&target, &principal, held.role.as_str(), held.expires];
-            self.sql.execute("INSERT OR REPLACE INTO grants VALUES (?, ?, ?, ?)", row)?;
+            let row = params![
+                &target,
+                &principal,
+                held.role.as_str(),
+                held.expires,
+                u32::from(is_to_self)
+            ];
+            self.sql.execute("INSERT OR REPLACE INTO grants VALUES (?, ?, ?, ?, ?)", row)?;
             grants.add(held.clone());
         } else {
             self.sql.execute(
@@ -104,7 +141,8 @@ impl Change<'_> {
         self.owners_changed |= held.role == Role::Owner;
         let entry = if let Target::Entry(key) = held.target { Some(key) } else { None };
         let on = held.target.resource(&self.state.tree)?.to_string();
-        let detail = until(format!("{} for {principal}", held.role), held.expires);
+        let mut detail = until(format!("{} for {principal}", held.role), held.expires);
+        detail.extend(is_to_self.then_some(" (self-granted)"));
         self.audit("grant", outcome, entry, &on, &detail)?;
         let field = match held.role {
             Role::Owner => Some(Field::Owner(held.principal.clone())),

@@ -25,7 +25,7 @@ impl Target {
     pub const CATALOG: Self = Self::Entry(ROOT);
 
     /// This target, then each one whose grants flow down to it.
-    fn upward(&self, tree: &Tree) -> impl Iterator<Item = Self> {
+    pub(super) fn upward(&self, tree: &Tree) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self.clone()), |target| match target {
             Self::Entry(ROOT) => None,
             Self::Entry(key) => Some(Self::Entry(tree.node(*key).parent())),
@@ -125,7 +125,7 @@ impl Grants {
     }
 
     /// The grant of the same role to the same principal on the same target, whatever its expiry.
-    pub(super) fn find(&self, like: &Held) -> Option<&Held> {
+    pub fn find(&self, like: &Held) -> Option<&Held> {
         self.on(&like.target).get(self.position(like).ok()?).map(Arc::as_ref)
     }
 
@@ -147,10 +147,26 @@ impl Grants {
         }
     }
 
-    /// The nearest grant that gives one of `principals` a role on a target, if any does.
+    /// The grants in force that give a role on a target, nearest first.
     ///
     /// A role on the whole catalog covers every entry, but opens no restricted aspect type and no
     /// policy tag: of the roles there, only `admin` reaches those.
+    pub fn giving<'a>(
+        &'a self,
+        tree: &Tree,
+        role: Role,
+        target: &Target,
+        now: Time,
+    ) -> impl Iterator<Item = &'a Held> {
+        let is_entry = matches!(target, Target::Entry(_));
+        let above = target.upward(tree).flat_map(|level| self.on(&level)).map(Arc::as_ref);
+        above.filter(move |held| {
+            let reaches = is_entry || held.target != Target::CATALOG || held.role == Role::Admin;
+            held.role.includes(role) && in_force(held.expires, now) && reaches
+        })
+    }
+
+    /// The nearest grant that gives one of `principals` a role on a target, if any does.
     pub fn decide(
         &self,
         tree: &Tree,
@@ -159,16 +175,6 @@ impl Grants {
         target: &Target,
         now: Time,
     ) -> Option<&Held> {
-        let reaches = |held: &Held| {
-            matches!(target, Target::Entry(_))
-                || held.target != Target::CATALOG
-                || held.role == Role::Admin
-        };
-        target.upward(tree).flat_map(|level| self.on(&level)).map(Arc::as_ref).find(|held| {
-            held.role.includes(role)
-                && in_force(held.expires, now)
-                && reaches(held)
-                && principals.contains(&held.principal)
-        })
+        self.giving(tree, role, target, now).find(|held| principals.contains(&held.principal))
     }
 }

@@ -1,10 +1,17 @@
 //! Who may do what. Everything is denied that no grant allows.
 
 mod actor;
+mod administration;
 mod check;
 mod directory;
+mod explain;
+mod exposure;
+mod grant_changes;
 mod grant_records;
 mod grants;
+mod hand_over;
+mod membership;
+mod overview;
 mod people;
 mod people_records;
 mod sight;
@@ -12,7 +19,10 @@ mod sight;
 use cairn_shared::Time;
 
 pub(crate) use self::actor::Actor;
+pub(crate) use self::exposure::holds_data;
 pub(crate) use self::grants::{Grants, Held, Target};
+pub(crate) use self::membership::later;
+pub(crate) use self::overview::text_filter;
 pub(crate) use self::people::People;
 pub(crate) use self::sight::Sight;
 

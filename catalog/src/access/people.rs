@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use cairn_shared::Time;
 use cairn_shared::access::{EVERYONE, Party, Principal};
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
-use super::Validity;
 use crate::error::Result;
 use crate::host::Sql;
 
@@ -15,6 +14,7 @@ use crate::host::Sql;
 pub(crate) struct User {
     pub name: Option<String>,
     pub disabled: bool,
+    pub service: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -35,9 +35,10 @@ pub(crate) struct People {
 impl People {
     pub fn load(sql: &dyn Sql) -> Result<Self> {
         let mut people = Self::default();
-        sql.each("SELECT id, name, disabled FROM users", &[], |row| {
+        sql.each("SELECT id, name, disabled, service FROM users", &[], |row| {
             let (id, name) = (row.string()?, row.optional(|row| row.string())?);
-            people.users.insert(id, User { name, disabled: row.integer::<u8>()? != 0 });
+            let (disabled, service) = (row.integer::<u8>()? != 0, row.integer::<u8>()? != 0);
+            people.users.insert(id, User { name, disabled, service });
             Ok(())
         })?;
         let mut groups = HashMap::new();
@@ -74,7 +75,7 @@ impl People {
         }
     }
 
-    pub(super) fn direct_groups(&self, member: &Principal) -> &[String] {
+    pub fn direct_groups(&self, member: &Principal) -> &[String] {
         self.joined.get(member).map_or(&[], Vec::as_slice)
     }
 
@@ -99,27 +100,5 @@ impl People {
 
     pub fn party(&self, principal: &Principal) -> Party {
         Party { principal: principal.clone(), name: self.name(principal).to_owned() }
-    }
-
-    /// The user and every group that they are in, through any nesting or cycle. A disabled user
-    /// is nobody.
-    pub fn principals(&self, user: &str, validity: &mut Validity) -> HashSet<Principal> {
-        let mut found = HashSet::new();
-        let mut pending = Vec::new();
-        if self.is_active(user) {
-            pending.extend([Principal::User(user.into()), Principal::Group(EVERYONE.into())]);
-        }
-        while let Some(member) = pending.pop() {
-            if !found.insert(member.clone()) {
-                continue;
-            }
-            for id in self.direct_groups(&member) {
-                let expires = self.groups.get(id).and_then(|group| group.members.get(&member));
-                if expires.is_some_and(|&expires| validity.admits(expires)) {
-                    pending.push(Principal::Group(id.clone()));
-                }
-            }
-        }
-        found
     }
 }

@@ -45,23 +45,37 @@ fn read_members(given: Vec<Member>) -> Result<Members> {
 impl Change<'_> {
     pub(crate) fn apply_user(&mut self, record: UserRecord) -> Result<Outcome> {
         self.require_admin("change users")?;
-        let UserRecord { id, name, disabled } = record;
+        self.put_user(record)
+    }
+
+    /// The caller has checked the right to.
+    pub(crate) fn put_user(&mut self, record: UserRecord) -> Result<Outcome> {
+        let UserRecord { id, name, disabled, service } = record;
         check_identity(&id, name.as_deref())?;
         let before = self.state.people.users.get(&id);
         let user = User {
             name: renamed(name, before.and_then(|user| user.name.as_ref())),
             disabled: disabled.or(before.map(|user| user.disabled)).unwrap_or(false),
+            service: service.or(before.map(|user| user.service)).unwrap_or(false),
         };
-        if user.disabled && id == FIRST_ADMIN {
-            let reason = "the first admin is the way back into a catalog, and cannot be disabled";
-            return Err(Error::invalid(reason).in_field("disabled"));
+        if (user.disabled || user.service) && id == FIRST_ADMIN {
+            let reason =
+                "the first admin is the way back into a catalog, and must be able to sign in";
+            return Err(Error::invalid(reason).in_field(if user.disabled {
+                "disabled"
+            } else {
+                "service"
+            }));
         }
         let outcome = Outcome::of(before, Some(&user));
         if outcome != Outcome::Unchanged {
-            let row = params![&id, user.name.as_ref(), u32::from(user.disabled)];
-            self.sql.execute("INSERT OR REPLACE INTO users VALUES (?, ?, ?)", row)?;
+            let row =
+                params![&id, user.name.as_ref(), u32::from(user.disabled), u32::from(user.service)];
+            self.sql.execute("INSERT OR REPLACE INTO users VALUES (?, ?, ?, ?)", row)?;
             if user.disabled {
                 self.sql.execute("DELETE FROM credentials WHERE user = ?", params![&id])?;
+            } else if user.service {
+                self.end_sessions_of(&id)?;
             }
             let detail = if user.disabled { "disabled" } else { "" };
             self.audit("user", outcome, None, &format!("user:{id}"), detail)?;
@@ -80,8 +94,7 @@ impl Change<'_> {
             return Err(Error::invalid(reason).in_field("id"));
         }
         if delete {
-            self.forget_group(&id)?;
-            return self.put_group(&id, None);
+            return self.delete_group(&id);
         }
         let before = self.state.people.groups().get(&id);
         let members = members.map(read_members).transpose()?;
@@ -93,7 +106,7 @@ impl Change<'_> {
     }
 
     /// Ends a group's grants and memberships, so a later group of the same name starts with none.
-    fn forget_group(&mut self, id: &str) -> Result<()> {
+    pub(crate) fn delete_group(&mut self, id: &str) -> Result<Outcome> {
         let principal = Principal::Group(id.to_owned());
         for outer in self.state.people.direct_groups(&principal).to_vec() {
             if let Some(mut group) = self.state.people.groups().get(&outer).map(|g| Group::clone(g))
@@ -105,7 +118,20 @@ impl Change<'_> {
         for held in self.state.grants.held_by(&principal).to_vec() {
             self.put_grant(&held, false)?;
         }
-        self.drop_from_row_policies(&principal)
+        self.drop_from_row_policies(&principal)?;
+        self.put_group(id, None)
+    }
+
+    /// Changes a group, or makes it. The caller has checked the right to.
+    pub(crate) fn amend_group(
+        &mut self,
+        id: &str,
+        amend: impl FnOnce(&mut Group),
+    ) -> Result<Outcome> {
+        let before = self.state.people.groups().get(id);
+        let mut group = before.map(|group| Group::clone(group)).unwrap_or_default();
+        amend(&mut group);
+        self.put_group(id, Some(group))
     }
 
     fn put_group(&mut self, id: &str, group: Option<Group>) -> Result<Outcome> {

@@ -20,8 +20,7 @@ pub(crate) struct Sight {
 }
 
 impl Sight {
-    pub fn new(state: &State, outline: &Outline, user: &str, now: Time) -> Self {
-        let actor = Actor::new(state, user, now);
+    pub fn new(state: &State, outline: &Outline, actor: Actor, now: Time) -> Self {
         let mut validity = actor.validity;
         let mut tops = Vec::new();
         for held in actor.principals.iter().flat_map(|principal| state.grants.held_by(principal)) {

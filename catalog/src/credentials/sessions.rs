@@ -2,10 +2,11 @@
 
 use cairn_shared::Time;
 use cairn_shared::access::FIRST_ADMIN;
-use cairn_shared::session::{DemoAccount, SIGN_IN_PATH, SignIn, SignInLink};
+use cairn_shared::session::{DemoAccount, NewSignInLink, SIGN_IN_PATH, SignIn, SignInLink};
 use chrono::TimeDelta;
 
-use super::{Credential, Issue, Kind, Secret};
+use super::{Issue, Kind, Secret};
+use crate::caller::Caller;
 use crate::catalog::Catalog;
 use crate::change::Change;
 use crate::error::{Error, ErrorKind, Result};
@@ -22,6 +23,8 @@ pub struct OpenedSession {
     /// For the cookie.
     pub secret: String,
     pub lifetime: TimeDelta,
+    /// The page at which a sign-in through the provider began.
+    pub return_to: Option<String>,
 }
 
 impl Catalog {
@@ -38,8 +41,12 @@ impl Catalog {
         &self.settings.demo_accounts
     }
 
-    pub fn sign_in(&self, proof: &SignIn) -> Result<OpenedSession> {
+    /// `attempt` is what the browser kept while it was at the provider.
+    pub async fn sign_in(&self, proof: &SignIn, attempt: &str) -> Result<OpenedSession> {
         let secret = match proof {
+            SignIn::Provider { code, state } => {
+                return self.finish_sign_in(code, state, attempt).await;
+            }
             SignIn::Code(code) => Secret::new(Kind::Link, code),
             SignIn::Token(token) => Secret::token(token),
             SignIn::Demo(user) if self.demo_accounts().iter().any(|a| a.user == *user) => {
@@ -80,17 +87,39 @@ impl Change<'_> {
         Ok(SignInLink { path: format!("{SIGN_IN_PATH}#{}", self.issue(&issue)?.1), expires })
     }
 
-    fn open_session(&self, made_from: Option<&str>, latest: Time) -> Result<OpenedSession> {
+    pub(crate) fn open_session(
+        &self,
+        made_from: Option<&str>,
+        latest: Time,
+    ) -> Result<OpenedSession> {
         let (user, expires) = (&self.actor.user, latest.min(self.now + SESSION_LIFETIME));
         let issued_by = self.issued_by.as_ref().unwrap_or(user);
         let issue = Issue { kind: Kind::Session, user, name: "", issued_by, made_from, expires };
-        Ok(OpenedSession { secret: self.issue(&issue)?.1, lifetime: expires - self.now })
+        Ok(OpenedSession {
+            secret: self.issue(&issue)?.1,
+            lifetime: expires - self.now,
+            return_to: None,
+        })
     }
 
-    pub(crate) fn end_session(&self, secret: &Secret) -> Result<()> {
-        match Credential::load(self.sql, secret)?.filter(|_| secret.kind == Kind::Session) {
-            Some(session) => self.withdraw(Kind::Session, &session.id, &session.user),
-            None => Ok(()),
+    pub(crate) fn end_sessions_of(&self, user: &str) -> Result<()> {
+        self.sql
+            .execute("DELETE FROM credentials WHERE user = ? AND kind != 'token'", params![user])
+    }
+}
+
+impl Caller {
+    pub fn issue_sign_in_link(&self, request: &NewSignInLink) -> Result<SignInLink> {
+        self.change(|change| change.issue_sign_in_link(&request.user))
+    }
+
+    /// Ends the session that this caller is in. A token is not ended by this.
+    pub fn sign_out(&self) -> Result<()> {
+        if self.secret.kind != Kind::Session {
+            return Ok(());
         }
+        self.change_session(|change, session| {
+            change.withdraw(Kind::Session, &session.id, &session.user)
+        })
     }
 }

@@ -9,6 +9,7 @@ use super::fields::{Audience, Difference};
 use crate::change::{Change, Outcome};
 use crate::entries::PERSON;
 use crate::error::Result;
+use crate::host::Sql;
 use crate::paging;
 use crate::store::{Shelf, params, shelf};
 use crate::tree::Key;
@@ -36,6 +37,11 @@ impl Change<'_> {
         let sequence = self.sql.one("SELECT max(sequence) FROM audit", &[], |row| row.integer())?;
         DIFFERENCES.add(self.sql, sequence.unwrap_or_default(), &serde_json::to_vec(differences)?)
     }
+}
+
+/// Removes the differences of the audit records up to this one.
+pub(crate) fn forget_history_through(sql: &dyn Sql, sequence: u32) -> Result<()> {
+    DIFFERENCES.remove_through(sql, sequence)
 }
 
 struct Record {

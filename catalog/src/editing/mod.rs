@@ -9,4 +9,5 @@ mod report;
 mod wishes;
 
 pub(crate) use self::fields::{Difference, differences};
+pub(crate) use self::history::forget_history_through;
 pub(crate) use self::report::Reporter;

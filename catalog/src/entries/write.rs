@@ -145,6 +145,7 @@ impl Change<'_> {
             self.check_widening(key, &was, &is)?;
         }
         crate::glossary::check_stays_a_term(&was, &is)?;
+        self.check_stays_a_product(key, &was, &is)?;
         let is_by_person = speakers.contains(&None);
         if is_by_person && speakers.len() == 1 {
             self.check_required_aspects(&was, &is)?;
@@ -218,6 +219,7 @@ impl Change<'_> {
             let reason = format!("it still holds `{}`; delete what it holds too", tree.id(child)?);
             return Err(Error::invalid(reason).in_field("delete"));
         }
+        self.end_product(key)?;
         self.store_layers(key, &Layers { retired: true, ..self.draft(key)?.layers }, true)?;
         self.rewritten.insert(key);
         CARDS.remove(self.sql, key)?;

@@ -6,7 +6,12 @@ use crate::host::Sql;
 type Migration = fn(&dyn Sql) -> Result<()>;
 
 /// Step `n` takes a catalog from format `n` to `n + 1`. A released step never changes.
-const MIGRATIONS: &[Migration] = &[|sql| run_script(sql, include_str!("format_1.sql"))];
+const MIGRATIONS: &[Migration] = &[|sql| {
+    run_script(sql, include_str!("format_1/entries.sql"))?;
+    run_script(sql, include_str!("format_1/people.sql"))?;
+    run_script(sql, include_str!("format_1/access.sql"))?;
+    run_script(sql, include_str!("format_1/logs.sql"))
+}];
 
 pub(crate) const FORMAT: u32 = MIGRATIONS.len() as u32;
 

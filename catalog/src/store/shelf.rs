@@ -54,6 +54,10 @@ impl Shelf {
         sql.execute(self.delete, params![row_key(id, 0), row_key(id, 1 << PIECE_BITS)])
     }
 
+    pub fn remove_through(&self, sql: &dyn Sql, id: u32) -> Result<()> {
+        sql.execute(self.delete, params![row_key(0, 0), row_key(id, 1 << PIECE_BITS)])
+    }
+
     pub fn replace(&self, sql: &dyn Sql, id: u32, bytes: &[u8]) -> Result<()> {
         self.remove(sql, id)?;
         self.add(sql, id, bytes)

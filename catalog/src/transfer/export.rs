@@ -3,6 +3,7 @@
 use std::ops::Bound;
 
 use cairn_shared::access::{Grant, Role};
+use cairn_shared::explain::DelegationRecord;
 use cairn_shared::record::{
     GrantRecord, GroupRecord, LineageRecord, Member, PolicyTagRecord, Record, UserRecord,
 };
@@ -10,6 +11,7 @@ use cairn_shared::record::{
 use crate::access::Target;
 use crate::caller::Caller;
 use crate::error::Result;
+use crate::logs::Shown;
 use crate::tree::{Key, ROOT};
 use crate::view::View;
 use cairn_shared::glossary::TERM;
@@ -33,7 +35,7 @@ enum Pass {
     /// Terms without their links, since any entry may link to them and they to each other.
     Terms,
     Entries,
-    /// What refers to entries: lineage, grants and row policies.
+    /// What refers to entries: lineage, grants, products, delegations and row policies.
     Links,
 }
 
@@ -56,8 +58,8 @@ impl Iterator for Export {
     fn next(&mut self) -> Option<Self::Item> {
         let stage = std::mem::replace(&mut self.stage, Stage::Done);
         (!matches!(stage, Stage::Done)).then(|| {
-            self.caller.read(|view| {
-                let mut piece = Piece { view, bytes: Vec::new() };
+            self.caller.read_logged("aspect.export", |view, shown| {
+                let mut piece = Piece { view, shown, bytes: Vec::new() };
                 self.stage = piece.fill(stage)?;
                 Ok(piece.bytes)
             })
@@ -67,6 +69,7 @@ impl Iterator for Export {
 
 struct Piece<'a> {
     view: &'a View<'a>,
+    shown: &'a mut Shown,
     bytes: Vec<u8>,
 }
 
@@ -92,9 +95,15 @@ impl Piece<'_> {
             Stage::Users(last) => {
                 for (id, user) in people.users.range(after(last)) {
                     let (name, disabled) = (user.name.clone(), user.disabled.then_some(true));
-                    self.write(&Record::User(UserRecord { id: id.clone(), name, disabled }))?;
+                    let (id, service) = (id.clone(), user.service.then_some(true));
+                    self.write(&Record::User(UserRecord {
+                        id: id.clone(),
+                        name,
+                        disabled,
+                        service,
+                    }))?;
                     if self.is_full() {
-                        return Ok(Stage::Users(Some(id.clone())));
+                        return Ok(Stage::Users(Some(id)));
                     }
                 }
                 Ok(Stage::Groups(None))
@@ -193,6 +202,9 @@ impl Piece<'_> {
         if pass == Pass::Entries && !has_links && self.view.state.tree.kind(key) == TERM {
             return Ok(());
         }
+        let notes = layers.sources.values().chain([&layers.people]).flat_map(|it| it.all_notes());
+        let kinds = notes.flat_map(|notes| notes.aspects()).map(|(kind, _)| kind);
+        self.shown.aspects(self.view.state, || self.view.state.tree.id(key), kinds)?;
         let mut records = self.view.entry_records(key, layers)?.into_iter();
         records.try_for_each(|record| self.write(&Record::Entry(Box::new(record))))
     }
@@ -205,7 +217,16 @@ impl Piece<'_> {
             self.write(&Record::Lineage(record))?;
         }
         self.grants(&Target::Entry(key))?;
+        if let Some(product) = self.view.product_record(key)? {
+            self.write(&Record::Product(product))?;
+        }
         if self.view.is_admin() {
+            if self.view.state.delegations.contains(&key) {
+                self.write(&Record::Delegation(DelegationRecord {
+                    on: tree.id(key)?,
+                    delete: false,
+                }))?;
+            }
             let mut policies = self.view.row_policies(key)?.into_iter();
             policies.try_for_each(|policy| self.write(&Record::RowPolicy(policy)))?;
         }

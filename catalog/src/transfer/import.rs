@@ -44,6 +44,10 @@ impl Change<'_> {
                     Kind::RowPolicy => {
                         line.parse().and_then(|record| self.apply_row_policy(&record))
                     }
+                    Kind::Delegation => {
+                        line.parse().and_then(|record| self.apply_delegation(&record))
+                    }
+                    Kind::Product => line.parse().and_then(|record| self.apply_product(record)),
                     Kind::EntryType => {
                         line.parse().and_then(|record| self.apply_entry_type(record))
                     }

@@ -4,8 +4,10 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use cairn_shared::explain::DelegationRecord;
 use cairn_shared::id::EntryId;
 use cairn_shared::limits;
+use cairn_shared::product::ProductRecord;
 use cairn_shared::record::{
     AspectTypeRecord, EntryRecord, EntryTypeRecord, GrantRecord, GroupRecord, LineageRecord,
     PolicyTagRecord, RowPolicyRecord, UserRecord,
@@ -32,6 +34,8 @@ pub(super) enum Kind {
     Lineage,
     Grant,
     RowPolicy,
+    Delegation,
+    Product,
 }
 
 pub(super) struct Line<'a> {
@@ -147,6 +151,8 @@ impl<'a> Line<'a> {
             Kind::PolicyTag => self.parse::<PolicyTagRecord>().map(drop),
             Kind::Entry => self.parse::<EntryRecord>().map(drop),
             Kind::EntryType => self.parse::<EntryTypeRecord>().map(drop),
+            Kind::Delegation => self.parse::<DelegationRecord>().map(drop),
+            Kind::Product => self.parse::<ProductRecord>().map(drop),
             Kind::Lineage => self.parse::<LineageRecord>().map(drop),
             Kind::Grant => self.parse::<GrantRecord>().map(drop),
             Kind::RowPolicy => self.parse::<RowPolicyRecord>().map(drop),

@@ -6,14 +6,16 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use cairn_shared::edit::{Field, FieldChange, Happening, Report};
 use cairn_shared::record::ImportSummary;
-use cairn_shared::sheets::{FILE_BYTES, FileReport};
+use cairn_shared::sheets::{FILE_BYTES, FileReport, Note};
 use console::truncate_str;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::client::Client;
 use crate::terminal::{Format, counted, harmless};
 
 const VALUE_WIDTH: usize = 100;
+pub const DRY_RUN: &str = "This was a dry run; nothing was changed.";
 
 /// The options of a command that imports a file.
 #[derive(clap::Args)]
@@ -22,24 +24,29 @@ pub struct Upload {
     #[arg(long)]
     pub dry_run: bool,
     #[command(flatten)]
-    format: Format,
+    pub format: Format,
 }
 
 impl Upload {
     pub fn run(&self, client: &Client, route: &str, file: &Path) -> Result<()> {
-        let name = file.display();
-        let unreadable = || format!("cannot read {name}");
-        let size = file.metadata().with_context(unreadable)?.len();
-        ensure!(
-            size <= FILE_BYTES as u64,
-            "{name} has more than {} MiB; split it",
-            FILE_BYTES >> 20
-        );
-        let answer: FileReport = client
-            .post_file(route, &std::fs::read(file).with_context(unreadable)?)
-            .map_err(|error| anyhow!("{name}: {error:#}"))?;
+        let answer: FileReport = send_file(client, route, file, FILE_BYTES)?;
         self.format.print(&answer, |out| describe_file(&answer, self.dry_run, out))
     }
+}
+
+pub fn send_file<T: DeserializeOwned>(
+    client: &Client,
+    route: &str,
+    file: &Path,
+    most_bytes: usize,
+) -> Result<T> {
+    let name = file.display();
+    let unreadable = || format!("cannot read {name}");
+    let size = file.metadata().with_context(unreadable)?.len();
+    ensure!(size <= most_bytes as u64, "{name} has more than {} MiB; split it", most_bytes >> 20);
+    client
+        .post_file(route, &std::fs::read(file).with_context(unreadable)?)
+        .map_err(|error| anyhow!("{name}: {error:#}"))
 }
 
 fn short(text: &str) -> String {
@@ -76,11 +83,18 @@ pub fn describe_entries(report: &Report, out: &mut dyn Write) -> io::Result<()> 
     more(report.summary.created + report.summary.updated, report.entries.len(), "change", out)
 }
 
-fn more(total: usize, listed: usize, noun: &str, out: &mut dyn Write) -> io::Result<()> {
+pub fn more(total: usize, listed: usize, noun: &str, out: &mut dyn Write) -> io::Result<()> {
     match total.saturating_sub(listed) {
         0 => Ok(()),
         rest => writeln!(out, "… and {}.", counted(rest, &format!("more {noun}"))),
     }
+}
+
+pub fn describe_notes(notes: &[Note], out: &mut dyn Write) -> io::Result<()> {
+    notes.iter().try_for_each(|note| {
+        let line = note.line.map(|line| format!(" on line {line}")).unwrap_or_default();
+        writeln!(out, "note{line}: {}", harmless(&note.text))
+    })
 }
 
 fn describe_file(answer: &FileReport, dry_run: bool, out: &mut dyn Write) -> io::Result<()> {
@@ -99,13 +113,10 @@ fn describe_file(answer: &FileReport, dry_run: bool, out: &mut dyn Write) -> io:
         )?;
     }
     more(answer.total_conflicts, answer.conflicts.len(), "conflict", out)?;
-    for note in &answer.notes {
-        let line = note.line.map(|line| format!(" on line {line}")).unwrap_or_default();
-        writeln!(out, "note{line}: {}", harmless(&note.text))?;
-    }
+    describe_notes(&answer.notes, out)?;
     more(answer.total_notes, answer.notes.len(), "note", out)?;
     let ImportSummary { created, updated, unchanged, .. } = answer.report.summary;
     let read = harmless(&format!("Read {} ({})", answer.contents, answer.format));
     writeln!(out, "{read}: {created} created, {updated} updated, {unchanged} unchanged.")?;
-    if dry_run { writeln!(out, "This was a dry run; nothing was changed.") } else { Ok(()) }
+    if dry_run { writeln!(out, "{DRY_RUN}") } else { Ok(()) }
 }

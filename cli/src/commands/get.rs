@@ -1,14 +1,13 @@
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
-use cairn_shared::access::Party;
 use cairn_shared::entry::{Column, Entry};
 use cairn_shared::id::EntryId;
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::client::Server;
-use crate::terminal::{Format, Table, harmless};
+use crate::terminal::{Format, Table, facts, minute, names, paragraph};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,11 +28,8 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn describe(entry: &Entry, out: &mut dyn Write) -> io::Result<()> {
-    facts(entry).write(out)?;
-    if !entry.description.is_empty() {
-        writeln!(out)?;
-        entry.description.lines().try_for_each(|line| writeln!(out, "{}", harmless(line)))?;
-    }
+    overview(entry).write(out)?;
+    paragraph(&entry.description, out)?;
     if !entry.columns.is_empty() {
         let mut table = Table::new(["COLUMN", "TYPE", "CLASSIFICATION", "DESCRIPTION"]);
         add_columns(&mut table, &entry.columns, 0);
@@ -43,8 +39,7 @@ fn describe(entry: &Entry, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-fn facts(entry: &Entry) -> Table<2> {
-    let names = |parties: &[Party]| listed(parties.iter().map(|party| party.name.clone()));
+fn overview(entry: &Entry) -> Table<2> {
     let owners = if entry.owners.is_empty() { "none".to_owned() } else { names(&entry.owners) };
     let term_name = |id: &EntryId| {
         let term = entry.linked_terms.iter().find(|term| term.id == *id);
@@ -55,8 +50,7 @@ fn facts(entry: &Entry) -> Table<2> {
             || !entry.related.iter().chain(&entry.replaced_by).any(|other| other == *id)
     };
     let terms = entry.linked_terms.iter().map(|term| &term.id).filter(is_own_or_columns);
-    let mut table = Table::without_header();
-    for (label, value) in [
+    let mut table = facts([
         ("Id", entry.id.to_string()),
         ("Name", entry.name.clone()),
         ("Type", entry.kind.clone()),
@@ -74,12 +68,8 @@ fn facts(entry: &Entry) -> Table<2> {
         ("Labels", listed(entry.labels.iter().map(|(key, value)| format!("{key}={value}")))),
         ("Location", entry.location.clone().unwrap_or_default()),
         ("Sources", entry.sources.join(", ")),
-        ("Updated", entry.updated.format("%F %R UTC").to_string()),
-    ] {
-        if !value.is_empty() {
-            table.row([label, &value]);
-        }
-    }
+        ("Updated", minute(entry.updated)),
+    ]);
     for (kind, aspect) in &entry.aspects {
         let fields = listed(aspect.iter().map(|(field, value)| format!("{field}={value}")));
         table.row(["Aspect", &format!("{kind}: {fields}")]);

@@ -2,12 +2,12 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 use cairn_shared::edit::History;
-use cairn_shared::id::{EntryId, url_encode};
-use cairn_shared::limits::{DEFAULT_PAGE, LARGEST_PAGE};
+use cairn_shared::id::EntryId;
+use cairn_shared::limits::DEFAULT_PAGE;
 
 use super::changes::describe_change;
 use crate::client::Server;
-use crate::terminal::{Format, harmless, note};
+use crate::terminal::{Format, harmless, minute, note};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,20 +22,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let client = args.server.client()?;
-    let fetch = |cursor: Option<String>, missing: usize| {
-        let cursor =
-            cursor.map(|next| format!("&cursor={}", url_encode(&next))).unwrap_or_default();
-        let (id, limit) = (args.id.url_segment(), missing.min(LARGEST_PAGE));
-        let page = client.get::<History>(&format!("entries/{id}/history?limit={limit}{cursor}"));
-        page.with_context(|| format!("cannot get the history of {}", args.id))
-    };
-    let mut history = fetch(None, args.limit)?;
-    while history.events.len() < args.limit && history.next.is_some() {
-        let page = fetch(history.next.take(), args.limit - history.events.len())?;
-        history.events.extend(page.events);
-        history.next = page.next;
-    }
+    let path = format!("entries/{}/history?", args.id.url_segment());
+    let (events, next) = (args.server.client()?)
+        .gather(&path, args.limit, |page: History| (page.events, page.next))
+        .with_context(|| format!("cannot get the history of {}", args.id))?;
+    let history = History { events, next };
     args.format.print(&history, |out| describe(&history, out))
 }
 
@@ -47,7 +38,7 @@ fn describe(history: &History, out: &mut dyn Write) -> io::Result<()> {
             format!(" (from {})", event.sources.join(", "))
         };
         let by = harmless(&format!("{}{sources}", event.by.name));
-        writeln!(out, "{}  {} by {by}", event.at.format("%F %R UTC"), event.what)?;
+        writeln!(out, "{}  {} by {by}", minute(event.at), event.what)?;
         event.changes.iter().try_for_each(|change| describe_change(change, out))?;
     }
     out.flush()?;

@@ -8,10 +8,10 @@ use crate::terminal::{Format, Table, harmless, note};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Make a token that acts as a user, and print its secret (admins only)
+    /// Make a token, and print its secret
     Create {
-        /// The user's id, such as ana@example.com
-        user: String,
+        /// Whom it acts as, if not you (admins only)
+        user: Option<String>,
         /// What the token is for
         #[arg(long)]
         name: Option<String>,
@@ -50,13 +50,15 @@ pub fn run(command: &Command) -> Result<()> {
             };
             let token: Token = server.client()?.post("tokens", &wanted)?;
             format.print(&token, |out| {
-                let (id, until) = (&token.id, token.expires.format("%F"));
+                let (id, user, until) = (&token.id, &token.user, token.expires.format("%F"));
                 note(format!("Token {id} acts as {user} until {until}. It is shown only once:"));
                 writeln!(out, "{}", harmless(token.token.as_deref().unwrap_or_default()))
             })
         }
         Command::List { format, server } => {
-            let list: Tokens = server.client()?.get("tokens")?;
+            let open = |page: Tokens| (page.tokens, page.next);
+            let (tokens, next) = server.client()?.gather("tokens?", usize::MAX, open)?;
+            let list = Tokens { total: tokens.len(), tokens, next };
             format.print(&list, |out| {
                 let mut table = Table::new(["ID", "USER", "ISSUED BY", "EXPIRES", "NAME"]);
                 for token in &list.tokens {

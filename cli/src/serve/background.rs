@@ -1,4 +1,4 @@
-//! Runs the catalog's background work: merging index segments and embedding entries.
+//! Runs the catalog's background work.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,9 +21,8 @@ pub async fn run(catalog: Arc<Catalog>, work_wanted: Arc<Notify>) {
             Handle::current().block_on(catalog.work()).map_err(|error| error.to_string())
         });
         match slice.await.unwrap_or_else(|error| Err(error.to_string())) {
-            Ok(Some(Duration::ZERO)) => {}
-            Ok(Some(pause)) => drop(timeout(pause, work_wanted.notified()).await),
-            Ok(None) => work_wanted.notified().await,
+            Ok(Duration::ZERO) => {}
+            Ok(pause) => drop(timeout(pause, work_wanted.notified()).await),
             Err(error) => {
                 note(format!("background work failed, and will be tried again: {error}"));
                 sleep(RETRY_AFTER).await;

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use cairn_catalog::host::{EachRow, Host, Model, Sql, Value};
+use cairn_catalog::host::{
+    EachRow, Host, HttpReply, HttpRequest, Model, NoReply, Pending, Sql, Value,
+};
 use cairn_catalog::{Error, Result};
 use cairn_shared::Time;
 use rusqlite::types::ValueRef;
@@ -11,6 +13,7 @@ use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use tokio::sync::Notify;
 
 use super::model::LocalModel;
+use super::outbound;
 
 /// One process owns the file, so SQLite may keep its locks in memory. That saves two system calls
 /// on every read.
@@ -87,6 +90,18 @@ impl Host for NativeHost {
             .map_err(Error::storage)?;
         work(&Statements(&transaction))?;
         transaction.commit().map_err(Error::storage)
+    }
+
+    fn side_transaction(&self, work: &mut dyn FnMut(&dyn Sql) -> Result<()>) -> Result<()> {
+        tokio::task::block_in_place(|| self.transaction(work))
+    }
+
+    fn spawn(&self, task: Pending<'static, ()>) {
+        tokio::spawn(task);
+    }
+
+    fn http(&self, request: HttpRequest) -> Pending<'static, Result<HttpReply, NoReply>> {
+        Box::pin(outbound::call(request))
     }
 
     fn now(&self) -> Time {

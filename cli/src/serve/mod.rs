@@ -6,6 +6,7 @@ mod host;
 mod http;
 mod linger;
 mod model;
+mod outbound;
 mod web;
 
 use std::io::{self, Write};
@@ -29,7 +30,9 @@ use crate::terminal::note;
 #[command(after_help = "\
 CAIRN_ADMIN_TOKEN, if set, is a bearer token for the first admin.
 CAIRN_SEMANTIC=off runs without the embedding model, which is otherwise fetched once.
-CAIRN_MODEL_DIR names a folder to take the model from, in place of the Hugging Face hub.")]
+CAIRN_MODEL_DIR names a folder to take the model from, in place of the Hugging Face hub.
+CAIRN_OIDC_ISSUER, CAIRN_OIDC_CLIENT_ID and CAIRN_OIDC_CLIENT_SECRET set up single sign-on.
+CAIRN_PUBLIC_URL is where people reach the catalog, for the links in webhooks.")]
 pub struct Args {
     /// The folder that holds the catalog; made if it is missing
     #[arg(long, value_name = "DIR")]

@@ -11,7 +11,9 @@ pub use self::patch::Patch;
 pub use self::types::{AspectField, AspectTypeRecord, EntryTypeRecord, FieldType, StringFormat};
 use crate::Time;
 use crate::access::{Principal, Resource, Role};
+use crate::explain::DelegationRecord;
 use crate::id::EntryId;
+use crate::product::ProductRecord;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -26,6 +28,8 @@ pub enum Record {
     Grant(GrantRecord),
     Lineage(LineageRecord),
     RowPolicy(RowPolicyRecord),
+    Delegation(DelegationRecord),
+    Product(ProductRecord),
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -43,6 +47,9 @@ pub struct UserRecord {
     /// A disabled user's tokens and sessions end at once.
     #[serde(default, skip_serializing_if = "is_default")]
     pub disabled: Option<bool>,
+    /// A service has tokens only, and cannot sign in to the app.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub service: Option<bool>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -8,6 +8,7 @@ mod writer;
 use cairn_shared::sheets::FILE_ROWS;
 
 pub(crate) use self::guard::tidy;
+pub use self::writer::csv_lines;
 pub(crate) use self::writer::{Writer, too_many_rows};
 use crate::fault::{Fault, Notes, Result};
 use crate::file::{File, Room};

@@ -21,22 +21,30 @@ pub(crate) struct Writer {
 }
 
 impl Writer {
-    pub fn new<T: AsRef<str>>(titles: impl IntoIterator<Item = T>) -> Result<Self> {
+    fn after(start: &str) -> Self {
         // Some spreadsheets also split at semicolons and tabs, unless these are in quotes.
         let csv = csv::WriterBuilder::new()
             .quote_style(csv::QuoteStyle::Always)
             .terminator(csv::Terminator::CRLF)
-            .from_writer(BYTE_ORDER_MARK.into());
-        let mut writer = Self { csv, rows: 0 };
-        writer.row(titles)?;
-        Ok(Self { rows: 0, ..writer })
+            .from_writer(start.into());
+        Self { csv, rows: 0 }
     }
 
-    pub fn row<T: AsRef<str>>(&mut self, cells: impl IntoIterator<Item = T>) -> Result<()> {
+    pub fn new<T: AsRef<str>>(titles: impl IntoIterator<Item = T>) -> Result<Self> {
+        let mut writer = Self::after(BYTE_ORDER_MARK);
+        writer.write(titles)?;
+        Ok(writer)
+    }
+
+    fn write<T: AsRef<str>>(&mut self, cells: impl IntoIterator<Item = T>) -> Result<()> {
         for cell in cells {
             self.csv.write_field(guarded(cell.as_ref()).as_bytes()).map_err(Fault::new)?;
         }
-        self.csv.write_record(None::<&[u8]>).map_err(Fault::new)?;
+        self.csv.write_record(None::<&[u8]>).map_err(Fault::new)
+    }
+
+    pub fn row<T: AsRef<str>>(&mut self, cells: impl IntoIterator<Item = T>) -> Result<()> {
+        self.write(cells)?;
         self.csv.flush().map_err(Fault::new)?;
         self.rows += 1;
         if self.rows > FILE_ROWS || self.csv.get_ref().len() > FILE_BYTES {
@@ -48,4 +56,15 @@ impl Writer {
     pub fn finish(self) -> Result<Vec<u8>> {
         self.csv.into_inner().map_err(Fault::new)
     }
+}
+
+/// Lines for a CSV report that is sent in pieces. The first piece must hold the titles.
+pub fn csv_lines<R, T>(rows: impl IntoIterator<Item = R>, is_first: bool) -> Result<Vec<u8>>
+where
+    R: IntoIterator<Item = T>,
+    T: AsRef<str>,
+{
+    let mut writer = Writer::after(if is_first { BYTE_ORDER_MARK } else { "" });
+    rows.into_iter().try_for_each(|row| writer.write(row))?;
+    writer.finish()
 }

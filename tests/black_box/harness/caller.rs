@@ -86,6 +86,15 @@ impl Caller {
         caller
     }
 
+    /// With the cookie that an answer set.
+    #[track_caller]
+    pub fn with_cookie_of(&self, answer: &Answer) -> Self {
+        answer.ok();
+        let cookie = answer.header("set-cookie");
+        assert!(cookie.contains("HttpOnly") && cookie.contains("SameSite=Strict"), "{cookie}");
+        self.with_header("cookie", cookie.split(';').next().unwrap())
+    }
+
     /// Fails when there is no whole answer, as when the server dies.
     pub fn try_call(&self, method: &str, path: &str, body: &[u8]) -> Result<Answer, ureq::Error> {
         let base = if path.starts_with('/') { "" } else { "/api/v1/" };

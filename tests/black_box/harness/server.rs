@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -57,18 +58,26 @@ impl Host {
     }
 
     pub fn start_as(self, admin_token: Option<&str>) -> Server {
-        self.launch(admin_token, false)
+        self.launch(admin_token, false, &[])
     }
 
     /// Starts an empty catalog with the embedding model.
     pub fn start_with_meaning(self) -> Server {
-        self.launch(Some(ADMIN_TOKEN), true)
+        self.launch(Some(ADMIN_TOKEN), true, &[])
     }
 
-    fn launch(self, admin_token: Option<&str>, meaning: bool) -> Server {
+    /// Starts an empty catalog with these variables set. They last through restarts.
+    pub fn start_with_env(self, variables: &[(&str, &str)]) -> Server {
+        self.launch(Some(ADMIN_TOKEN), false, variables)
+    }
+
+    fn launch(self, admin_token: Option<&str>, meaning: bool, env: &[(&str, &str)]) -> Server {
         let folder = tempfile::tempdir().unwrap();
-        let process = Process::start(self, &folder.path().join("data"), admin_token, meaning);
-        Server { host: self, meaning, process, folder }
+        let mut variables = Variables::new();
+        set_variables(&mut variables, env);
+        let data = folder.path().join("data");
+        let process = Process::start(self, &data, admin_token, meaning, &variables);
+        Server { host: self, meaning, variables, process, folder }
     }
 
     #[track_caller]
@@ -79,6 +88,12 @@ impl Host {
     }
 }
 
+type Variables = BTreeMap<String, String>;
+
+fn set_variables(variables: &mut Variables, to: &[(&str, &str)]) {
+    variables.extend(to.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())));
+}
+
 struct Process {
     child: Child,
     url: String,
@@ -87,12 +102,18 @@ struct Process {
 }
 
 impl Process {
-    fn start(host: Host, data: &Path, admin_token: Option<&str>, meaning: bool) -> Self {
+    fn start(
+        host: Host,
+        data: &Path,
+        admin_token: Option<&str>,
+        meaning: bool,
+        variables: &Variables,
+    ) -> Self {
         let mut command = host.command(data);
         if meaning {
             command.env_remove("CAIRN_SEMANTIC");
         }
-        command.envs(admin_token.map(|token| ("CAIRN_ADMIN_TOKEN", token)));
+        command.envs(admin_token.map(|token| ("CAIRN_ADMIN_TOKEN", token))).envs(variables);
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
         let (sender, output) = mpsc::channel();
@@ -137,6 +158,7 @@ fn signal(name: &str, pid: &str) {
 pub struct Server {
     pub host: Host,
     meaning: bool,
+    variables: Variables,
     process: Process,
     folder: TempDir,
 }
@@ -173,6 +195,24 @@ impl Server {
         self.bearer(&self.token(user))
     }
 
+    /// The web app, signed out.
+    pub fn app(&self) -> Caller {
+        self.anonymous().with_header("x-cairn-app", "1")
+    }
+
+    #[track_caller]
+    pub fn link_code(&self, user: &str) -> String {
+        let link = self.admin().post("sign-in-links", &json!({ "user": user })).ok();
+        link["path"].as_str().unwrap().strip_prefix("/sign-in#").unwrap().to_owned()
+    }
+
+    /// The web app, signed in by a link.
+    #[track_caller]
+    pub fn browser(&self, user: &str) -> Caller {
+        self.app()
+            .with_cookie_of(&self.app().post("session", &json!({ "code": self.link_code(user) })))
+    }
+
     /// The code of the link that a new catalog prints.
     pub fn first_sign_in_code(&mut self) -> String {
         self.process.printed_after("/sign-in#")
@@ -184,8 +224,15 @@ impl Server {
 
     /// Stops the server if it runs, and starts another on the same data.
     pub fn restart(&mut self) {
+        self.restart_with_env(&[]);
+    }
+
+    /// Restarts with these variables set, over those that it had. An empty value unsets one.
+    pub fn restart_with_env(&mut self, variables: &[(&str, &str)]) {
         self.stop();
-        self.process = Process::start(self.host, &self.data(), Some(ADMIN_TOKEN), self.meaning);
+        set_variables(&mut self.variables, variables);
+        let (data, token) = (self.data(), Some(ADMIN_TOKEN));
+        self.process = Process::start(self.host, &data, token, self.meaning, &self.variables);
     }
 
     /// `kill -9` of the process that holds the catalog. On the edge that is xtask's workerd.

@@ -3,10 +3,13 @@
 //!
 //! `edits` makes a random history, `model` works out who sees what, `replay` writes the twin, and
 //! `reads` lists what is asked of both. A new feature adds a row to `EDITS` and one to `READS`.
+//! `governance` does the same for tasks and products.
 //! `CAIRN_TWIN_SEED` and `CAIRN_TWIN_CASES` choose the catalogs.
 
+mod deeds;
 mod edits;
 mod fields;
+mod governance;
 mod model;
 mod random;
 mod reads;
@@ -39,6 +42,12 @@ impl Tally {
     pub fn note(&mut self, what: impl Into<String>, happened: bool) {
         *self.0.entry(what.into()).or_default() += usize::from(happened);
     }
+
+    pub fn expect_all(&self) {
+        println!("{self:#?}");
+        let missed: Vec<_> = self.0.iter().filter(|(_, count)| **count == 0).collect();
+        assert!(missed.is_empty(), "these never came up, so run more cases: {missed:?}");
+    }
 }
 
 struct Case {
@@ -49,7 +58,7 @@ struct Case {
     random: Random,
 }
 
-fn setting(name: &str, default: u64) -> u64 {
+pub fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().expect(name))
 }
 
@@ -175,9 +184,7 @@ fn a_caller_cannot_tell_the_catalog_from_its_twin(host: Host) {
             case.expect_no_difference(&mut tally);
         }
     }
-    println!("{tally:#?}");
-    let missed: Vec<_> = tally.0.iter().filter(|(_, count)| **count == 0).collect();
-    assert!(missed.is_empty(), "these never came up, so run more cases: {missed:?}");
+    tally.expect_all();
 }
 
 /// The catalog embeds its entries as they come and change, and the twin all at once.

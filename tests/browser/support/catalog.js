@@ -15,56 +15,85 @@ export class Catalog {
   url = "";
   adminToken = randomBytes(24).toString("hex");
 
-  /** Ends the worker and deletes its data. @type {() => Promise<void>} */
-  stop = async () => {};
+  #data = "";
+  /** @type {Record<string, string>} */
+  #settings = {};
+  /** Ends the worker. */
+  #halt = async () => {};
 
   /** @param {Record<string, string>} settings */
   static async start(settings = {}) {
-    const xtask = process.env.CAIRN_XTASK;
-    assert.ok(xtask, "CAIRN_XTASK must name the xtask binary; `cargo xtask test` sets it");
     const catalog = new Catalog();
-    const data = await mkdtemp(join(tmpdir(), "cairn-browser-"));
-    const worker = spawn(xtask, ["edge", "--data", data, "--port", "0"], {
-      env: { ...process.env, ...settings, CAIRN_ADMIN_TOKEN: catalog.adminToken },
-      stdio: ["ignore", "pipe", "inherit"],
-      detached: true,
-    });
-    const ended = once(worker, "exit");
-    const kill = () => {
-      if (worker.pid && worker.exitCode === null) process.kill(-worker.pid, "SIGKILL");
-    };
-    process.once("exit", kill);
-    catalog.stop = async () => {
-      process.off("exit", kill);
-      kill();
-      await ended;
-      await rm(data, { recursive: true, maxRetries: 5 });
-    };
-    for await (const line of createInterface({ input: worker.stdout })) {
-      catalog.url = /running at (http:\S+)/.exec(line)?.[1] ?? "";
-      if (catalog.url) break;
-    }
-    assert.ok(catalog.url, "the edge worker ended before it was ready");
-    worker.stdout.resume();
+    catalog.#data = await mkdtemp(join(tmpdir(), "cairn-browser-"));
+    await catalog.restart(settings);
     return catalog;
   }
 
   /**
-   * Calls the API as the admin.
+   * Starts the worker anew on the same data, with more settings. Its address changes.
+   * @param {Record<string, string>} settings
+   */
+  async restart(settings) {
+    const xtask = process.env.CAIRN_XTASK;
+    assert.ok(xtask, "CAIRN_XTASK must name the xtask binary; `cargo xtask test` sets it");
+    await this.#halt();
+    Object.assign(this.#settings, settings);
+    const worker = spawn(xtask, ["edge", "--data", this.#data, "--port", "0"], {
+      env: { ...process.env, ...this.#settings, CAIRN_ADMIN_TOKEN: this.adminToken },
+      stdio: ["ignore", "pipe", "inherit"],
+      detached: true,
+    });
+    const ended = once(worker, "close");
+    const kill = () => {
+      if (worker.pid && worker.exitCode === null) process.kill(-worker.pid, "SIGKILL");
+    };
+    process.once("exit", kill);
+    this.#halt = async () => {
+      process.off("exit", kill);
+      kill();
+      await ended;
+    };
+    this.url = "";
+    for await (const line of createInterface({ input: worker.stdout })) {
+      this.url = /running at (http:\S+)/.exec(line)?.[1] ?? "";
+      if (this.url) break;
+    }
+    worker.stdout.resume();
+    assert.ok(this.url, "the edge worker ended before it was ready");
+  }
+
+  /** Ends the worker and deletes its data. */
+  async stop() {
+    await this.#halt();
+    if (this.#data) await rm(this.#data, { recursive: true, maxRetries: 5 });
+  }
+
+  /**
+   * Calls the API, as the admin unless given a token.
    * @param {string} method
    * @param {string} path
    * @param {string} [body]
    * @returns {Promise<any>}
    */
-  async call(method, path, body) {
+  async call(method, path, body, token = this.adminToken) {
     const headers = {
-      authorization: `Bearer ${this.adminToken}`,
+      authorization: `Bearer ${token}`,
       "content-type": "application/json",
     };
     const response = await fetch(`${this.url}/api/v1${path}`, { method, headers, body });
     const text = await response.text();
     assert.ok(response.ok, `${method} ${path}: ${response.status} ${text}`);
     return text && JSON.parse(text);
+  }
+
+  /**
+   * Posts to the API as a user.
+   * @param {string} user
+   * @param {string} path
+   * @param {object} content
+   */
+  async postAs(user, path, content) {
+    return this.call("POST", path, JSON.stringify(content), (await this.token(user)).token);
   }
 
   /** @param {object[]} records */

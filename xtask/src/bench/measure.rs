@@ -12,6 +12,11 @@ use crate::http::{Connection, Request};
 pub struct Latencies(Vec<Duration>);
 
 impl Latencies {
+    pub fn new(mut times: Vec<Duration>) -> Self {
+        times.sort();
+        Self(times)
+    }
+
     /// Sends each request once, one at a time. Also returns the answers, to be read afterwards.
     pub fn of(address: SocketAddr, requests: &[Request]) -> Result<(Self, Vec<Vec<u8>>)> {
         let mut connection = Connection::open(address)?;
@@ -22,8 +27,7 @@ impl Latencies {
             times.push(start.elapsed());
             answers.push(answer);
         }
-        times.sort();
-        Ok((Self(times), answers))
+        Ok((Self::new(times), answers))
     }
 
     /// By nearest rank, in milliseconds.

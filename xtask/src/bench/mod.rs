@@ -16,7 +16,7 @@ pub struct Options {
     /// The same seed gives the same data
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    #[command(flatten, next_help_heading = "search and hybrid")]
+    #[command(flatten, next_help_heading = "search, hybrid and grants")]
     search: search::Options,
     #[command(flatten, next_help_heading = "relevance")]
     relevance: relevance::Options,
@@ -24,9 +24,10 @@ pub struct Options {
 
 type Benchmark = fn(&Options) -> Result<()>;
 
-const BENCHMARKS: [(&str, Benchmark); 3] = [
+const BENCHMARKS: [(&str, Benchmark); 4] = [
     ("search", |options| search::run(&options.search, options.seed)),
     ("hybrid", |options| search::hybrid::run(&options.search, options.seed)),
+    ("grants", |options| search::grants::run(&options.search, options.seed)),
     ("relevance", |options| relevance::run(&options.relevance)),
 ];
 

@@ -40,9 +40,13 @@ fn json_lines(text: &str) -> Result<Vec<Record>> {
     text.lines().map(|line| serde_json::from_str(line).context(line.to_owned())).collect()
 }
 
+pub fn user(login: &str) -> String {
+    format!("{login}@alderfinch.example")
+}
+
 pub fn accounts() -> Vec<DemoAccount> {
     let account = |login: &str, name: &str, title: &str, about: &str| DemoAccount {
-        user: format!("{login}@alderfinch.example"),
+        user: user(login),
         name: name.to_owned(),
         title: title.to_owned(),
         about: about.to_owned(),
@@ -52,31 +56,31 @@ pub fn accounts() -> Vec<DemoAccount> {
             "maya",
             "Maya Lindqvist",
             "Business user",
-            "Runs a product category. Sees the glossary, the gold tables and the trading dashboards.",
+            "Runs a product category. Sees the glossary, gold tables and dashboards, and has a subscription to renew.",
         ),
         account(
             "tomas",
             "Tomás Herrera",
             "Analyst",
-            "Also sees the silver tables, the models and the pipelines, but nothing of finance or HR.",
+            "Also sees the silver tables, the models and the pipelines, and has asked for finance data.",
         ),
         account(
             "priya",
             "Priya Raman",
             "Owner",
-            "Owns the finance data, and sees what each table costs to keep.",
+            "Owns the finance data. Requests, a finding and an overdue review wait for her.",
         ),
         account(
             "jonas",
             "Jonas Okafor",
             "Steward",
-            "Looks after the glossary and the customer data, from the source systems to gold.",
+            "Looks after the glossary and the customer data, with a question and proposals to answer.",
         ),
         account(
             "elin",
             "Elin Marsh",
             "Admin",
-            "Runs the catalog. Sees all metadata, HR's included.",
+            "Runs the catalog. Sees all metadata, the logs and every task.",
         ),
     ]
 }

@@ -1,16 +1,21 @@
 //! `cargo xtask demo`: the edge worker with an invented company in it.
 
+mod cast;
 mod company;
+mod products;
+mod story;
 
 use anyhow::{Context, Result};
-use cairn_shared::record::ImportSummary;
 use clap::Args;
 use fs_err as fs;
 
+use self::cast::Cast;
 use crate::edge::{self, Supervisor, Workerd};
-use crate::http::{self, Request};
 use crate::process::{free_address, random_token};
-use crate::project;
+use crate::{http, project};
+
+/// Shifts the clock of a demo catalog.
+const DAYS: &str = "CAIRN_DEMO_DAYS";
 
 #[derive(Args)]
 pub struct Options {
@@ -35,12 +40,21 @@ pub fn run(options: &Options) -> Result<()> {
     let token = variables.entry("CAIRN_ADMIN_TOKEN".to_owned()).or_insert(random_token()?).clone();
     variables
         .insert("CAIRN_DEMO_ACCOUNTS".to_owned(), serde_json::to_string(&company::accounts())?);
-    let workerd = Workerd::new(program, &data, variables)?.quiet();
+    variables.remove(DAYS);
     let supervisor = Supervisor::new()?;
+    for (days_ago, chapter) in story::PAST {
+        let mut then = variables.clone();
+        then.insert(DAYS.to_owned(), format!("-{days_ago}"));
+        // Loading the model takes longer than the chapter, and the last start embeds everything.
+        then.insert("CAIRN_SEMANTIC".to_owned(), "off".to_owned());
+        let workerd = Workerd::new(program.clone(), &data, then)?.quiet();
+        // On a port of its own, so that no visitor lands in the past.
+        let server = workerd.start(free_address(0)?)?;
+        Cast::play(server.address, &token, chapter).context("could not load the demo company")?;
+    }
+    let workerd = Workerd::new(program, &data, variables)?.quiet();
     let server = workerd.start(address)?;
-
-    let import = Request::import(address, &token, &http::json_lines(company::records()?)?);
-    http::call::<ImportSummary>(address, &import).context("could not load the demo company")?;
+    Cast::play(address, &token, story::today).context("could not load the demo company")?;
     http::wait_for_vectors(address, &token)?;
     println!("The Cairn demo is running at http://{address}");
     println!("Open it and pick an account. Ctrl-C stops it; each start is a fresh catalog.");

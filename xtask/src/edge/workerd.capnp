@@ -22,6 +22,11 @@ const config :Workerd.Config = (
       modules = [(name = "assets.js", esModule = embed "/assets.js")],
       bindings = [(name = "RULES", json = {{rules}}), {{files}}],
     )),
+    # A sign-in provider or a webhook's receiver may be on this machine or its network.
+    (name = "internet", network = (
+      allow = ["public", "private", "local"],
+      tlsOptions = (trustBrowserCas = true),
+    )),
     (name = "objects", disk = (path = "objects", writable = true)),
   ],
   sockets = [(name = "http", http = (), service = "cairn")],

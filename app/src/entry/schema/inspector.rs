@@ -1,12 +1,13 @@
 //! Everything about one column, in full, however long.
 
+use cairn_shared::access::Role;
 use leptos::prelude::*;
 
 use super::State;
-use crate::edit::{Part, Subject, edit_button};
+use crate::edit::{Part, Subject, edit_button, propose_button};
 use crate::entry::details::{aspects, labels, terms};
 use crate::ui::markdown::markdown;
-use crate::ui::parts::{block, fact, facts, paragraph, span};
+use crate::ui::parts::{block, fact, facts, paragraph, span, when};
 use crate::ui::{CopyButton, Glyph, Icon, level_badge};
 use crate::{format, keyboard};
 
@@ -70,6 +71,7 @@ pub fn inspector(state: State, at: usize) -> Option<AnyView> {
                 </button>
             </div>
             {block("editable", vec![description, edit])}
+            {when(!subject.holds(Role::Steward), || block("offers", vec![propose_button(&subject)]))}
             {block("inspector-facts", notes)}
         </section>
     };

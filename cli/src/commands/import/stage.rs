@@ -19,6 +19,8 @@ pub enum Stage {
     Entries,
     /// Grants, lineage, deletions, and whatever follows a deletion of the same thing.
     Rest,
+    /// Products and delegations, which rest on the grants of their owners and groups.
+    Governance,
     /// Last, because entries may be older than the aspects that their type demands.
     EntryTypes,
 }
@@ -63,6 +65,7 @@ impl Stager {
         let is_term = word(&outline.entry_type).is_some_and(|kind| kind == TERM);
         Ok(match word(&outline.kind).as_deref() {
             Some("entry_type") => Stage::EntryTypes,
+            Some("product" | "delegation") => Stage::Governance,
             _ if self.follows_deletion(id) => Stage::Rest,
             Some("user" | "group" | "aspect_type" | "policy_tag") => Stage::Definitions,
             Some("entry") if !is_term => Stage::Entries,

@@ -3,6 +3,7 @@
 mod cairn;
 pub mod corpus;
 mod figures;
+pub mod grants;
 pub mod hybrid;
 mod opensearch;
 mod queries;

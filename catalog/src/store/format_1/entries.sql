@@ -14,37 +14,6 @@ CREATE TABLE lineage (
 ) WITHOUT ROWID;
 CREATE INDEX lineage_by_downstream ON lineage (downstream, upstream);
 
-CREATE TABLE users (id TEXT PRIMARY KEY, name TEXT, disabled INTEGER NOT NULL) WITHOUT ROWID;
-CREATE TABLE groups (id TEXT PRIMARY KEY, name TEXT) WITHOUT ROWID;
-CREATE TABLE members (
-    group_id TEXT NOT NULL,
-    member TEXT NOT NULL,
-    expires INTEGER,
-    PRIMARY KEY (group_id, member)
-) WITHOUT ROWID;
-
--- A target is an entry's key, aspect_type:ID or policy_tag:ID.
-CREATE TABLE grants (
-    target TEXT NOT NULL,
-    principal TEXT NOT NULL,
-    role TEXT NOT NULL,
-    expires INTEGER,
-    PRIMARY KEY (target, principal, role)
-) WITHOUT ROWID;
-
-CREATE TABLE credentials (
-    hash BLOB PRIMARY KEY,
-    id TEXT NOT NULL UNIQUE,
-    kind TEXT NOT NULL,
-    user TEXT NOT NULL,
-    name TEXT NOT NULL,
-    issued_by TEXT NOT NULL,
-    made_from TEXT,
-    expires INTEGER NOT NULL
-) WITHOUT ROWID;
-CREATE INDEX credentials_by_user ON credentials (user);
-CREATE INDEX credentials_by_expiry ON credentials (expires);
-
 CREATE TABLE aspect_types (id TEXT PRIMARY KEY, definition TEXT NOT NULL);
 CREATE TABLE entry_types (id TEXT PRIMARY KEY, definition TEXT NOT NULL);
 CREATE TABLE policy_tags (id TEXT PRIMARY KEY, masking TEXT) WITHOUT ROWID;
@@ -55,20 +24,6 @@ CREATE TABLE row_policies (
     filter TEXT NOT NULL,
     PRIMARY KEY (entry, id)
 );
-
-CREATE TABLE audit (
-    sequence INTEGER PRIMARY KEY,
-    at INTEGER NOT NULL,
-    actor TEXT NOT NULL,
-    issued_by TEXT,
-    action TEXT NOT NULL,
-    entry INTEGER,
-    target TEXT NOT NULL,
-    detail TEXT NOT NULL
-);
-CREATE INDEX audit_by_entry ON audit (entry) WHERE entry IS NOT NULL;
--- The fields that an audit record changed, as JSON.
-CREATE TABLE differences (k INTEGER PRIMARY KEY, data BLOB NOT NULL);
 
 -- Stars and recent entries. The latest has the highest rowid.
 CREATE TABLE marks (

@@ -1,0 +1,123 @@
+//! Telling people what happened to their tasks. The words are made on reading, for the reader.
+
+use cairn_shared::Time;
+use cairn_shared::task::{Notification, Notifications, Step};
+
+use super::Stored;
+use super::store::tasks_where;
+use crate::change::Change;
+use crate::error::Result;
+use crate::store::params;
+use crate::view::View;
+
+const SHOWN: usize = 50;
+
+#[derive(PartialEq)]
+struct Happened {
+    task: u32,
+    at: Time,
+    actor: Option<String>,
+    step: Step,
+}
+
+/// The rows for some recipients, which the first parameter lists as JSON.
+macro_rules! notifications {
+    ($rest:literal) => {
+        concat!(
+            "SELECT sequence, task, at, actor, step FROM notifications \
+             WHERE recipient IN (SELECT value FROM json_each(?)) AND ",
+            $rest,
+            " LIMIT 200"
+        )
+    };
+}
+
+impl View<'_> {
+    /// `None` for a task that is hidden by now, and for the reader's own doing.
+    fn notification(&self, happened: &Happened) -> Result<Option<Notification>> {
+        let &Happened { task, at, ref actor, step } = happened;
+        let task = Stored::all(self.sql, tasks_where!("key = ?"), params![task])?.pop();
+        let is_news =
+            |task: &Stored| self.sees_task(task) && actor.as_ref() != Some(&self.sight.actor.user);
+        let Some(task) = task.filter(is_news) else { return Ok(None) };
+        let who = actor.as_ref().map_or("Cairn".into(), |id| self.state.people.user_party(id).name);
+        let lead = match step {
+            Step::Opened => String::new(),
+            Step::Asked => format!("{who} needs an answer: "),
+            Step::Withdrawn => format!("{who} withdrew: "),
+            Step::Reminded => "Reminder: ".to_owned(),
+            Step::Escalated => "Overdue: ".to_owned(),
+            Step::Expiring => "This access ends soon: ".to_owned(),
+            Step::Revoked => format!("{who} ended this access: "),
+            other => format!("{who} {other}: "),
+        };
+        let (text, kind) = (lead + &self.title(&task), task.matter.kind());
+        Ok(Some(Notification { at, task: task.id, kind, step, text, unread: true }))
+    }
+
+    /// Reads on from a sequence number, and says the last that it read.
+    fn gather(
+        &self,
+        statement: &'static str,
+        mut sequence: u32,
+        most: usize,
+    ) -> Result<(Vec<(u32, Notification)>, u32)> {
+        let recipients = serde_json::to_string(&Vec::from_iter(&self.sight.actor.principals))?;
+        let (mut found, mut previous) = (Vec::new(), None);
+        loop {
+            let rows = self.sql.all(statement, params![&recipients, sequence], |row| {
+                let (sequence, task, at) = (row.integer()?, row.integer()?, row.time()?);
+                let actor = row.optional(|row| row.string())?;
+                Ok((sequence, Happened { task, at, actor, step: row.parsed()? }))
+            })?;
+            if rows.is_empty() {
+                return Ok((found, sequence));
+            }
+            for (number, happened) in rows {
+                // Someone in two groups that were both told hears it once.
+                if previous.as_ref() != Some(&happened) {
+                    if found.len() == most {
+                        return Ok((found, sequence));
+                    }
+                    found.extend(self.notification(&happened)?.map(|told| (number, told)));
+                }
+                (sequence, previous) = (number, Some(happened));
+            }
+        }
+    }
+
+    /// Oldest first, with the sequence number to go on from.
+    pub(crate) fn notifications_after(
+        &self,
+        sequence: u32,
+        most: usize,
+    ) -> Result<(Vec<Notification>, u32)> {
+        let (found, last) =
+            self.gather(notifications!("sequence > ? ORDER BY sequence"), sequence, most)?;
+        Ok((found.into_iter().map(|(_, notification)| notification).collect(), last))
+    }
+
+    pub(crate) fn notifications(&self) -> Result<Notifications> {
+        let statement = "SELECT sequence FROM notifications_read WHERE user = ?";
+        let read = self.sql.one(statement, params![&self.sight.actor.user], |row| row.integer())?;
+        let (latest, _) =
+            self.gather(notifications!("sequence < ? ORDER BY sequence DESC"), u32::MAX, SHOWN)?;
+        let marked = |(sequence, told)| Notification { unread: Some(sequence) > read, ..told };
+        let mut inbox = 0;
+        Stored::each_pending(self.sql, |task| {
+            inbox += usize::from(self.is_in_inbox(&task));
+            Ok(())
+        })?;
+        Ok(Notifications { notifications: latest.into_iter().map(marked).collect(), inbox })
+    }
+}
+
+impl Change<'_> {
+    pub(crate) fn read_notifications(&self) -> Result<()> {
+        self.sql.execute(
+            "INSERT OR REPLACE INTO notifications_read \
+             SELECT ?, coalesce(max(sequence), 0) FROM notifications",
+            params![&self.actor.user],
+        )
+    }
+}
