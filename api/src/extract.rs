@@ -54,7 +54,9 @@ impl<S: Sync, T: DeserializeOwned, const LIMIT: usize> FromRequest<S> for Input<
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Failure> {
         let bytes = read_body(request.into_body(), LIMIT).await?;
-        let mut json = serde_json::Deserializer::from_slice(&bytes);
+        // No body gives no fields, which some routes allow.
+        let mut json =
+            serde_json::Deserializer::from_slice(if bytes.is_empty() { b"{}" } else { &bytes });
         serde_path_to_error::deserialize(&mut json).map(Self).map_err(|error| invalid(&error))
     }
 }

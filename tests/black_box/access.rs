@@ -103,7 +103,7 @@ fn each_record_needs_its_right(host: Host) {
     ];
     assert_needs(&server, "steward", &stewards_work);
     let owners_work = [
-        grant("group:team", "reader", ORDERS),
+        with(grant("group:team", "reader", ORDERS), json!({ "expires": from_now(3600) })),
         grant("group:team", "steward", ORDERS),
         with(grant("group:team", "reader", ORDERS), json!({ "delete": true })),
         edit("pg:db.sales.items", json!({ "delete": true })),

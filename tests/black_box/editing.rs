@@ -17,6 +17,8 @@ on_both_hosts!(
     an_owner_whose_grant_had_expired_is_seen_to_return,
     a_bulk_edit_can_skip_what_one_may_not_edit,
     an_entry_is_created_once,
+    naming_a_steward_again_keeps_their_end,
+    a_reverted_label_follows_its_source_again,
 );
 
 const ORDERS: &str = "pg:db.shop.orders";
@@ -307,4 +309,35 @@ fn an_entry_is_created_once(host: Host) {
     assert!(sam.sees("pg:db.shop.churn"));
     sam.post("entries", &feature).refused(409);
     sam.post("entries", &json!({ "id": ORDERS, "description": "Mine" })).refused(409);
+}
+
+fn naming_a_steward_again_keeps_their_end(host: Host) {
+    let server = shop(host);
+    let admin = server.admin();
+    admin
+        .import(&[with(grant("user:vic", "steward", ORDERS), json!({ "expires": from_now(3600) }))])
+        .ok();
+    let before = admin.export();
+    admin.edit(&[set(ORDERS, "steward:user:vic", json!(true))]).ok();
+    assert_eq!(admin.export(), before);
+}
+
+fn a_reverted_label_follows_its_source_again(host: Host) {
+    let server = shop(host);
+    let (sam, before) = (server.user("sam"), server.admin().export());
+    let label = |tier: &str, team: Value| {
+        let on_column = set_on_column(ORDERS, &["total"], "label:team", team.clone());
+        sam.edit(&[
+            set(ORDERS, "label:tier", json!(tier)),
+            set(ORDERS, "label:team", team),
+            on_column,
+        ])
+        .ok()
+    };
+    label("9", json!("tills"));
+    label("1", Value::Null);
+    assert_eq!(server.admin().export().matches("labels").count(), before.matches("labels").count());
+    let labels = json!({ "tier": "2", "team": "web" });
+    server.admin().import(&[with(crawl("Crawled"), json!({ "labels": labels }))]).ok();
+    assert_eq!(sam.entry(ORDERS)["labels"], labels);
 }

@@ -98,7 +98,9 @@ fn what_is_exact_stays_exact(host: Host) {
         assert!(squashed(name).ends_with(&squashed(&names(&admin, name)[0])), "{name}");
     }
     assert_eq!(names(&admin, "zone")[0], "DeliveryZone");
-    assert_eq!(names(&admin, "custmers")[0], "customers");
+    for misspelt in ["custmers", "show me the custmers", "custmers last month"] {
+        assert_eq!(names(&admin, misspelt)[0], "customers", "{misspelt}");
+    }
     assert_eq!(names(&admin, "\"stock_level\""), ["stock_level"]);
     assert_eq!(names(&admin, "inventory \"on hand\""), ["stock_level"]);
     assert_eq!(names(&admin, "how much inventory do we still have \"on hand\""), ["stock_level"]);

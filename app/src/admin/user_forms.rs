@@ -67,7 +67,7 @@ pub fn sign_in_link(user: &User) {
 
 pub fn unlink(user: &User) {
     let path = format!("/users/{}/identity", url_encode(&user.id));
-    let warning = "Their sessions end. The next account that signs in with this verified address becomes this user.";
+    let warning = "Their sessions and tokens end. The next account that signs in with this verified address becomes this user.";
     form::confirm_deletion(
         &format!("Unlink {}?", user.name),
         warning,

@@ -2,12 +2,12 @@
 
 use cairn_shared::classification::Classification;
 use cairn_shared::glossary::{CATEGORY, GLOSSARY, TERM};
-use cairn_shared::product::DATA_PRODUCT;
+use cairn_shared::product::{self, DATA_PRODUCT};
 use cairn_shared::task::Brief;
 
 use crate::entries::inherited;
 use crate::error::Result;
-use crate::tree::{Key, Tree};
+use crate::tree::{Key, ROOT, Tree};
 use crate::view::View;
 
 const WITHOUT_DATA: [&str; 9] =
@@ -17,11 +17,15 @@ const WITHOUT_DATA: [&str; 9] =
 pub(crate) fn holds_data(tree: &Tree, key: Key) -> bool {
     let node = tree.node(key);
     let has_columns = node.column_classification() != Classification::Unclassified;
-    node.is_entry() && (has_columns || !WITHOUT_DATA.contains(&tree.kind(key)))
+    // What a contract describes stands below its product, and is no table anywhere.
+    let system = tree.upward(key).map(|above| tree.node(above)).find(|it| it.parent() == ROOT);
+    node.is_entry()
+        && (has_columns || !WITHOUT_DATA.contains(&tree.kind(key)))
+        && system.is_none_or(|system| system.segment() != product::SYSTEM)
 }
 
 /// Whether an entry or one below it is Restricted. It needs no outline, so a change can ask.
-pub(super) fn holds_restricted(tree: &Tree, key: Key) -> bool {
+pub(crate) fn holds_restricted(tree: &Tree, key: Key) -> bool {
     let mut pending = vec![key];
     while let Some(next) = pending.pop() {
         let node = tree.node(next);

@@ -108,6 +108,11 @@ impl Change<'_> {
         self.put_grant(&held, !delete)
     }
 
+    /// Whether giving something to this principal is giving it to oneself.
+    pub(super) fn is_own(&self, principal: &Principal) -> bool {
+        *principal != Principal::Group(EVERYONE.into()) && self.actor.principals.contains(principal)
+    }
+
     pub(crate) fn put_grant(&mut self, held: &Held, granted: bool) -> Result<Outcome> {
         let outcome = Outcome::of(self.state.grants.find(held), granted.then_some(held));
         if outcome == Outcome::Unchanged {
@@ -117,9 +122,7 @@ impl Change<'_> {
         let (held_before, holds_now) =
             (holds(self.state.grants.find(held)), holds(granted.then_some(held)));
         let (target, principal) = (held.target.to_string(), held.principal.to_string());
-        let is_to_self = granted
-            && held.principal != Principal::Group(EVERYONE.into())
-            && self.actor.principals.contains(&held.principal);
+        let is_to_self = granted && self.is_own(&held.principal);
         let grants = Arc::make_mut(&mut self.state.grants);
         if granted {
             let row = params![

@@ -19,7 +19,7 @@ mod sight;
 use cairn_shared::Time;
 
 pub(crate) use self::actor::Actor;
-pub(crate) use self::exposure::holds_data;
+pub(crate) use self::exposure::{holds_data, holds_restricted};
 pub(crate) use self::grants::{Grants, Held, Target};
 pub(crate) use self::membership::later;
 pub(crate) use self::overview::text_filter;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use cairn_shared::Time;
 use cairn_shared::access::{EVERYONE, FIRST_ADMIN, Principal, Role};
+use cairn_shared::admin::PROVIDER_PREFIX;
 use cairn_shared::record::{GroupRecord, Member, UserRecord};
 
 use super::people::{Group, User};
@@ -155,11 +156,12 @@ impl Change<'_> {
         for member in old.keys().chain(new.keys().filter(|member| !old.contains_key(member))) {
             let (text, expires) = (member.to_string(), new.get(member));
             let outcome = Outcome::of(old.get(member), expires);
+            let is_self_added = self.is_own(member) && !id.starts_with(PROVIDER_PREFIX);
             match expires {
                 _ if outcome == Outcome::Unchanged => continue,
                 Some(&expires) => self.sql.execute(
-                    "INSERT OR REPLACE INTO members VALUES (?, ?, ?)",
-                    params![id, &text, expires],
+                    "INSERT OR REPLACE INTO members VALUES (?, ?, ?, ?)",
+                    params![id, &text, expires, u32::from(is_self_added)],
                 )?,
                 None => self.sql.execute(
                     "DELETE FROM members WHERE group_id = ? AND member = ?",

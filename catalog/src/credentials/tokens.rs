@@ -28,7 +28,7 @@ impl Change<'_> {
             return Err(Error::invalid("this time has already passed").in_field("expires"));
         }
         // A token that is made with a token ends with it, so a stolen one cannot renew itself.
-        let made_from = shown.origin.as_deref().filter(|_| is_own);
+        let made_from = shown.origin.as_deref().filter(|_| user.as_ref().is_none_or(|it| it == me));
         if is_own {
             self.check_own_token(expires - self.now)?;
         }

@@ -10,11 +10,25 @@ use cairn_shared::record::{EntryRecord, GrantRecord};
 
 use super::judge::{Judge, is_set};
 use super::wishes::Wishes;
-use crate::access::Target;
+use crate::access::{Held, Target};
 use crate::change::Change;
 use crate::entries::Layer;
 use crate::error::{Error, ErrorKind, Result};
 use crate::tree::{Key, Tag};
+
+/// Removes what people said of a label or an aspect, which no record can do.
+fn take_back(people: &mut Layer, column: &[String], field: &Field) {
+    let top = (&mut people.notes, &mut people.columns);
+    let place = column.iter().try_fold(top, |(_, columns), name| {
+        let column = columns.iter_mut().find(|column| column.name == *name)?;
+        Some((&mut column.notes, &mut column.fields))
+    });
+    match (place, field) {
+        (Some((notes, _)), Field::Label(key)) => drop(notes.labels.remove(key)),
+        (Some((notes, _)), Field::Aspect(kind)) => drop(notes.aspects.remove(kind)),
+        _ => {}
+    }
+}
 
 impl Change<'_> {
     /// Says how many entries it skipped.
@@ -67,7 +81,12 @@ impl Change<'_> {
                     if matches!(edit.field, Field::Owner(_)) { Role::Owner } else { Role::Steward };
                 let (principal, on, delete) =
                     (principal.clone(), Resource::Entry(edit.id.clone()), !is_set(&edit.value)?);
-                self.apply_grant(GrantRecord { principal, role, on, expires: None, delete })?;
+                // Naming someone who has the role already leaves its end as it is.
+                let lasting = Held { target: Target::Entry(key), principal, role, expires: None };
+                let expires = self.state.grants.find(&lasting).and_then(|held| held.expires);
+                let (principal, expires) =
+                    (lasting.principal, expires.filter(|&end| !delete && end > self.now));
+                self.apply_grant(GrantRecord { principal, role, on, expires, delete })?;
                 Ok(Vec::new())
             }
             Field::Related(other) if *other == edit.id && is_set(&edit.value)? => {
@@ -105,7 +124,7 @@ impl Change<'_> {
     fn edit_entry(&mut self, key: Key, edits: &[(usize, Edit)]) -> Result<()> {
         let Some((last, Edit { id, .. })) = edits.last() else { return Ok(()) };
         let mut draft = self.draft(key)?;
-        let layers = std::mem::take(&mut draft.layers);
+        let mut layers = std::mem::take(&mut draft.layers);
         let (merged, reported) = (layers.merged(), layers.reported());
         let (mut judge, mut wishes) =
             (Judge::new(self, key, &merged, &reported)?, Wishes::default());
@@ -123,8 +142,13 @@ impl Change<'_> {
             });
             outcome.map_err(|error| error.on_line(*number))?;
         }
+        let echoes: Vec<_> = edits.iter().filter(|(_, edit)| judge.is_echo(edit)).collect();
         drop(judge);
         drop((merged, reported));
+        for (_, Edit { column, field, .. }) in echoes {
+            wishes.retract(column, field);
+            take_back(&mut layers.people, column, field);
+        }
         let related = layers.people.related.iter().flatten().filter(|&&term| self.sees(term));
         let related = related.map(|&term| self.state.tree.id(term)).collect::<Result<_>>()?;
         draft.layers = layers;

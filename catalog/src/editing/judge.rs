@@ -103,6 +103,14 @@ impl<'a> Judge<'a> {
         Ok(Self { change, key, merged, reported, pending: HashMap::new() })
     }
 
+    /// Whether the request leaves a label or an aspect as the sources have it.
+    pub fn is_echo(&mut self, Edit { column, field, .. }: &'a Edit) -> bool {
+        let given = self.pending.get(&(column.as_slice(), field));
+        let reported = self.reported.get(column, &Part::Field(field.clone()));
+        matches!(field, Field::Label(_) | Field::Aspect(_))
+            && given == Some(reported.unwrap_or(&Value::Null))
+    }
+
     /// What the record must say of the edit's field, or `None` if it has that value already.
     pub fn wish(&mut self, edit: &'a Edit) -> Result<Option<Value>> {
         let (change, Edit { id, column, field, .. }) = (self.change, edit);

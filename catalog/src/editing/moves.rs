@@ -1,7 +1,7 @@
 //! Moving and renaming. An entry keeps its key, so its links, grants and history go with it.
 
 use cairn_shared::access::Role;
-use cairn_shared::glossary::{CATEGORY, GLOSSARY, SYSTEM, TERM};
+use cairn_shared::glossary::SYSTEM;
 use cairn_shared::id::EntryId;
 use cairn_shared::limits;
 
@@ -9,11 +9,31 @@ use crate::access::{Target, in_force};
 use crate::change::{Change, Outcome};
 use crate::entries::{Layers, inherited};
 use crate::error::{Error, ErrorKind, Result};
+use crate::host::Sql;
 use crate::store::params;
 use crate::tree::{Key, ROOT};
 use crate::view::View;
 
+/// The entries that once had an id, the latest first.
+fn former_holders(sql: &dyn Sql, id: &EntryId) -> Result<Vec<Key>> {
+    let statement = "SELECT key FROM former_ids WHERE id = ? ORDER BY rowid DESC";
+    sql.all(statement, params![&id.to_string()], |row| row.integer())
+}
+
 impl Change<'_> {
+    /// Finds an entry by its id or, failing that, by an id that it once had.
+    pub(crate) fn existing_or_moved(&self, id: &EntryId) -> Result<Key> {
+        self.existing(id).or_else(|missing| {
+            former_holders(self.sql, id)?.into_iter().find(|&key| self.sees(key)).ok_or(missing)
+        })
+    }
+
+    /// The term or category that a source still reports under the id that it was moved from.
+    pub(crate) fn moved_from_source(&self, id: &EntryId, source: &str) -> Result<Option<Key>> {
+        let Ok(key) = self.existing_or_moved(id) else { return Ok(None) };
+        Ok(Layers::load(self.sql, key)?.filter(|it| it.sources.contains_key(source)).map(|_| key))
+    }
+
     pub(crate) fn move_entry(&mut self, id: &EntryId, to: &EntryId) -> Result<()> {
         let key = self.existing(id).map_err(|_| Error::not_found("entry"))?;
         self.require(Role::Steward, &Target::Entry(key), format_args!("move `{id}`"))?;
@@ -39,8 +59,7 @@ impl Change<'_> {
             let Some(layers) = Layers::load(sql, below)?.filter(|layers| !layers.retired) else {
                 continue;
             };
-            if !layers.sources.is_empty() && ![GLOSSARY, CATEGORY, TERM].contains(&tree.kind(below))
-            {
+            if !layers.sources.is_empty() && id.system() != SYSTEM {
                 return Err(Error::invalid(format!(
                     "what would be `{below_id}` is reported by a source, which decides its id"
                 )));
@@ -112,7 +131,9 @@ impl Change<'_> {
         // What is hidden counts as having grants, so that the answer says nothing of it.
         let matters = |&above: &Key| {
             let mut grants = self.state.grants.on(&Target::Entry(above)).iter();
-            !self.sees(above) || grants.any(|held| in_force(held.expires, self.now))
+            !self.sees(above)
+                || self.state.delegations.contains(&above)
+                || grants.any(|held| in_force(held.expires, self.now))
         };
         if differing.filter(|&&above| tree.node(above).parent() != ROOT).any(matters) {
             self.require(Role::Owner, &Target::Entry(key), "move an entry under other grants")?;
@@ -133,9 +154,10 @@ impl View<'_> {
     /// Finds an entry by its id or, failing that, by an id that it once had.
     pub(crate) fn find_or_follow(&self, id: &EntryId) -> Result<Key> {
         self.find(id).or_else(|missing| {
-            let statement = "SELECT key FROM former_ids WHERE id = ? ORDER BY rowid DESC";
-            let moved = self.sql.all(statement, params![&id.to_string()], |row| row.integer())?;
-            moved.into_iter().find(|&key| self.sight.sees(key)).ok_or(missing)
+            former_holders(self.sql, id)?
+                .into_iter()
+                .find(|&key| self.sight.sees(key))
+                .ok_or(missing)
         })
     }
 }

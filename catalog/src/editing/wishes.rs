@@ -22,6 +22,12 @@ impl<'a> Wishes<'a> {
         place.fields.insert(field, value);
     }
 
+    /// The record still names the column, so that one with nothing left to say is dropped.
+    pub fn retract(&mut self, column: &'a [String], field: &Field) {
+        let place = column.iter().fold(self, |outer, name| outer.columns.entry(name).or_default());
+        place.fields.remove(field);
+    }
+
     /// `related` has the terms that people have related the entry to so far.
     pub fn into_record(self, id: &EntryId, mut related: Vec<EntryId>) -> Result<EntryRecord> {
         related.retain(|term| !self.fields.contains_key(&Field::Related(term.clone())));

@@ -164,7 +164,7 @@ impl Change<'_> {
         if tied.is_empty() {
             return Err(Error::not_found("linked user"));
         }
-        self.end_sessions_of(user)?;
+        self.sql.execute("DELETE FROM credentials WHERE user = ?", params![user])?;
         self.audit("identity", Outcome::Deleted, None, &format!("user:{user}"), &tied.join(", "))
     }
 }

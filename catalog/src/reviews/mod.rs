@@ -5,13 +5,13 @@ mod signing;
 
 use std::collections::BTreeSet;
 
-use cairn_shared::access::Role;
+use cairn_shared::access::{EVERYONE, Principal, Role};
 use cairn_shared::classification::Classification;
 use cairn_shared::explain::Way;
 use cairn_shared::review::{Reader, Review, ReviewedTable};
 use chrono::Months;
 use fixedbitset::FixedBitSet;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use sha2::{Digest, Sha256};
 
 use crate::access::{Held, Target, holds_data, in_force};
@@ -94,6 +94,16 @@ impl View<'_> {
         Ok(found.is_some())
     }
 
+    /// The groups that someone is in by having added themselves.
+    fn self_joined(&self) -> Result<HashSet<Principal>> {
+        let statement = "SELECT DISTINCT group_id FROM members \
+                         WHERE self_added AND (expires IS NULL OR expires > ?)";
+        let joined = self.sql.all(statement, params![self.now], |row| row.string())?;
+        let around = |id| self.state.people.principals_until(&Principal::Group(id), self.now);
+        let groups = joined.into_iter().flat_map(|id| around(id).into_keys());
+        Ok(groups.filter(|group| group.id() != EVERYONE).collect())
+    }
+
     fn live_review(&self, task: &Stored, classification: Classification) -> Result<Review> {
         let tree = &self.state.tree;
         let is_covered = |&key: &Key| {
@@ -112,9 +122,10 @@ impl View<'_> {
         let above = tree.upward(task.entry).filter(|_| !tables.is_empty());
         let levels = above.chain(tables.iter().copied().filter(|&key| key != task.entry));
         let grants = levels.flat_map(|key| self.state.grants.on(&Target::Entry(key)));
-        let mut readers = Vec::new();
+        let (mut readers, self_joined) = (Vec::new(), self.self_joined()?);
         for held in grants.filter(|held| self.gives_reading(held)) {
-            let self_granted = self.is_self_granted(held)?;
+            let self_granted =
+                self_joined.contains(&held.principal) || self.is_self_granted(held)?;
             for way in self.ways_of(held, MEMBERS_NAMED)? {
                 let id = reader_id(task, held, &way);
                 let verdict = verdicts.get(&id).copied();

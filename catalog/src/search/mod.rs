@@ -63,15 +63,23 @@ impl View<'_> {
         }
         let limit = paging::limit(request.limit, limits::DEFAULT_PAGE)?;
         let mut matcher = Matcher::new(self, &request.q, false);
-        let query = matcher.or_pasted_id(syntax::parse(&request.q, request.mode, self.now))?;
+        let mut query = matcher.or_pasted_id(syntax::parse(&request.q, request.mode, self.now))?;
         let blend = reading.map(|reading| matcher.blend(&query, reading)).transpose()?.flatten();
-        let matches = match &blend {
+        let mut matches = match &blend {
             Some(scores) => scores.as_set(&self.state.tree),
             None => {
                 matcher.start_again();
                 matcher.matches(&query)?
             }
         };
+        // A question with a typo is searched by keyword, which wants even "show me the".
+        if matches.is_clear()
+            && let Some(bare) = reading.and_then(|_| Parts::of(&query).bare(&request.q))
+        {
+            matcher.start_again();
+            matches = matcher.matches(&bare)?;
+            query = bare;
+        }
         let (matches, facets) = self.filter_and_count(matches, &request.filter)?;
         let scores = match blend {
             Some(scores) => scores.within(&matches),

@@ -104,10 +104,18 @@ impl View<'_> {
             self.gather(notifications!("sequence < ? ORDER BY sequence DESC"), u32::MAX, SHOWN)?;
         let marked = |(sequence, told)| Notification { unread: Some(sequence) > read, ..told };
         let mut inbox = 0;
-        Stored::each_pending(self.sql, |task| {
+        let mut count = |task| {
             inbox += usize::from(self.is_in_inbox(&task));
             Ok(())
-        })?;
+        };
+        // Most people decide nothing, and every page that they open asks for this.
+        if self.me().steward {
+            Stored::each_pending(self.sql, count)?;
+        } else {
+            let own = tasks_where!("author = ? AND state = 'waiting'");
+            let own = Stored::all(self.sql, own, params![&self.sight.actor.user])?;
+            own.into_iter().try_for_each(&mut count)?;
+        }
         Ok(Notifications { notifications: latest.into_iter().map(marked).collect(), inbox })
     }
 }

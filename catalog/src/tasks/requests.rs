@@ -9,7 +9,7 @@ use chrono::TimeDelta;
 
 use super::store::{require_note, tasks_where};
 use super::{Matter, Opening, Stored};
-use crate::access::{Held, Target, holds_data, later};
+use crate::access::{Held, Target, holds_data, holds_restricted, later};
 use crate::change::Change;
 use crate::credentials::random_text;
 use crate::error::{Error, ErrorKind, Result};
@@ -173,7 +173,12 @@ impl Change<'_> {
             return Err(Error::invalid("give at least one day").in_field("days"));
         }
         // The data may have been classified higher since it was asked for.
-        let level = view.level_of(&view.reached(task.entry, group.as_deref()));
+        let mut level = view.level_of(&view.reached(task.entry, group.as_deref()));
+        // A product's owner need not see its tables.
+        let mut bundled = group.iter().flat_map(|group| view.granted_to(group));
+        if bundled.any(|table| holds_restricted(&self.state.tree, table)) {
+            level = Classification::Restricted;
+        }
         let days = act.days.unwrap_or(*asked).min(*asked).min(level.most_days());
         let until = self.now + TimeDelta::days(days.into());
         let id = match group.clone() {

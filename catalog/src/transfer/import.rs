@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use cairn_shared::glossary;
 use cairn_shared::id::EntryId;
 use cairn_shared::record::{EntryRecord, ImportSummary};
 
@@ -66,6 +67,15 @@ impl Change<'_> {
         Ok(summary)
     }
 
+    /// A source does not know that its term has moved, and must not make it a second time.
+    fn followed(&self, line: &Line<'_>, id: &EntryId) -> Result<Option<Key>> {
+        if id.system() != glossary::SYSTEM || self.existing(id).is_ok() {
+            return Ok(None);
+        }
+        let source = line.parse::<EntryRecord>()?.source;
+        source.map_or(Ok(None), |source| self.moved_from_source(id, &source))
+    }
+
     /// Each entry is loaded, checked and stored once, however many records speak of it.
     fn apply_entries<'a>(
         &mut self,
@@ -79,9 +89,12 @@ impl Change<'_> {
             if line.may_delete() && line.parse::<EntryRecord>().map_err(line.blame())?.delete {
                 deletions.push((line, id));
             } else {
-                let key = self
-                    .reserve(id, &mut made)
-                    .map_err(|e| e.in_field("id").on_line(line.number))?;
+                let key = match self.followed(line, id).map_err(line.blame())? {
+                    Some(key) => key,
+                    None => self
+                        .reserve(id, &mut made)
+                        .map_err(|e| e.in_field("id").on_line(line.number))?,
+                };
                 edits.push((id.segments().len(), key, line));
             }
         }

@@ -78,8 +78,9 @@ impl Catalog {
             Principal::User(id) => people.is_active(id),
             Principal::Group(_) => people.knows(who),
         };
+        let end = newest(&*self.host, hook.feed)?;
         let Some(recipient) = recipient.filter(is_there) else {
-            return Ok(Next { message: None, through: newest(&*self.host, hook.feed)? });
+            return Ok(Next { message: None, through: end });
         };
         let view = self.view_for(&snapshot, recipient, self.now());
         let (mut found, through) = view.notifications_after(hook.cursor, 1)?;
@@ -93,6 +94,8 @@ impl Catalog {
             });
             Message::new(through.to_string(), "notification", at, &slack, data)
         });
+        // Other people's notifications are passed too, or the webhook would never be up to date.
+        let through = if message.is_some() { through } else { through.max(end) };
         Ok(Next { message, through })
     }
 }

@@ -186,7 +186,7 @@ fn deserialize<T: DeserializeOwned>(text: &str, mut unread: impl FnMut(Path<'_>)
         let mut fault = explain(error.original_error());
         let path = track.path().to_string();
         // The keys inside a `Spanned` and an unfinished key are not the user's.
-        let path = path.trim_end_matches(['?', '.']).trim_end_matches(".value.value");
+        let path = path.trim_end_matches(['?', '.']).trim_end_matches(".value");
         fault.place.column = (!path.is_empty() && !fault.is_too_large).then(|| excerpt(path));
         fault.place.line = error.location().map(|at| at.line() as usize).filter(|&line| line > 0);
         fault

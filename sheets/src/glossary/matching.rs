@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use cairn_shared::glossary::segment_for;
+use cairn_shared::id::EntryId;
 
-use super::arrange::Outline;
+use super::arrange::{Item, Outline};
 use super::tree::{Node, Spot, Tree};
 use super::{Concept, Kind};
 use crate::fault::{Fault, Notes, Result};
@@ -24,8 +25,15 @@ impl Matching {
     /// Adds a node to the tree for each concept that has none.
     pub fn new(outline: &Outline, tree: &mut Tree, notes: &mut Notes) -> Result<Self> {
         let mut matching = Self::default();
-        for (index, item) in outline.in_order() {
-            let exported = item.concept.exported_as.as_ref().and_then(|path| tree.at(path));
+        let is_export = outline.in_order().any(|(_, item)| item.concept.exported_as.is_some());
+        for (index, Item { concept, parent }) in outline.in_order() {
+            // An export gives a parent's id where its name is unclear, and its row may be gone.
+            let is_reference = is_export && concept.is_implied && parent.is_none();
+            let by_id = || {
+                let id = format!("glossary:{}", concept.name).parse::<EntryId>().ok()?;
+                tree.at(id.segments()).filter(|_| is_reference)
+            };
+            let exported = concept.exported_as.as_ref().map_or_else(by_id, |path| tree.at(path));
             if let Some(node) = exported.filter(|&node| matching.claimed.insert(node)) {
                 matching.nodes.insert(index, node);
             }
@@ -34,7 +42,7 @@ impl Matching {
         for (index, item) in outline.in_order() {
             let (concept, line) = (&item.concept, item.concept.line);
             let parent = item.parent.and_then(|above| matching.nodes.get(&above).copied());
-            let is_placed = parent.is_some() || concept.exported_as.is_some();
+            let is_placed = parent.is_some() || concept.has_place;
             let is_unique = outline.named(&concept.name).len() == 1 || concept.is_implied;
             let known = match matching.nodes.get(&index) {
                 Some(&node) => Some(node),

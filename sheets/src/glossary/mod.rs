@@ -57,6 +57,8 @@ struct Concept {
     exported_as: Option<Vec<String>>,
     /// The categories that it stands in, outermost first.
     categories: Vec<String>,
+    /// Whether an export says where it stands, which an empty cell does too.
+    has_place: bool,
     /// Keys or names, as are `related` and `replaced_by`.
     parents: Vec<String>,
     definition: Option<String>,

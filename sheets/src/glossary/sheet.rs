@@ -120,6 +120,8 @@ impl Concept {
             let steps = text.split(" > ").map(str::trim).filter(|step| !step.is_empty());
             steps.map(str::to_owned).collect()
         };
+        self.has_place |=
+            self.exported_as.is_some() && matches!(meaning, Meaning::Parent | Meaning::Category);
         match meaning {
             Meaning::Name => text.clone_into(&mut self.name),
             Meaning::CategoryName if !self.name.is_empty() => self.categories = path(text),

@@ -178,7 +178,7 @@ fn the_log_is_filtered_and_exported(host: Host) {
     olga.run("grant user:ben steward pg:hr.pay");
     olga.fails("log audit", 1, &["admin"]);
     assert_says(&admin.run("log audit --who olga"), &["olga grant.create pg:hr.pay"]);
-    assert_eq!(each(&admin.json("log audit --action grant")["records"], "action").len(), 3);
-    assert_eq!(admin.run("log audit --action grant --csv").lines().count(), 4);
+    assert_eq!(each(&admin.json("log audit --action grant")["records"], "action").len(), 4);
+    assert_eq!(admin.run("log audit --action grant --csv").lines().count(), 5);
     assert_eq!(admin.json("log audit --since 2999-01-01")["records"], json!([]));
 }

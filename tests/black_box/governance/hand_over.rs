@@ -2,7 +2,11 @@
 
 use super::*;
 
-on_both_hosts!(a_leavers_place_goes_to_someone_else, a_hand_over_needs_someone_who_can_take_it);
+on_both_hosts!(
+    a_leavers_place_goes_to_someone_else,
+    a_hand_over_needs_someone_who_can_take_it,
+    roles_through_nested_and_provider_groups_are_handed_over,
+);
 
 fn a_leavers_place_goes_to_someone_else(host: Host) {
     let server = company(host);
@@ -61,4 +65,21 @@ fn a_hand_over_needs_someone_who_can_take_it(host: Host) {
     assert_eq!(uma.requests("inbox"), [id]);
     assert_eq!(uma.access(NOTES)["mine"][0]["expires"], Value::Null);
     assert_eq!(olga.found(""), NOTHING);
+}
+
+fn roles_through_nested_and_provider_groups_are_handed_over(host: Host) {
+    let server = company(host);
+    let [uma, admin] = people(&server, ["uma", "admin"]);
+    admin
+        .import(&[
+            group("oidc:lab", json!(["user:hana"])),
+            group("inner", json!(["user:hana"])),
+            group("outer", json!(["group:inner"])),
+            grant("group:oidc:lab", "owner", NOTES),
+            grant("group:outer", "owner", CARDS),
+        ])
+        .ok();
+    let handed = admin.post("users/hana/hand-over", &json!({ "to": "uma", "disable": true })).ok();
+    assert_eq!([&handed["ownerships"], &handed["groups"]], [&json!(3), &json!([])]);
+    assert!(uma.may("owner", NOTES) && uma.may("owner", CARDS));
 }

@@ -50,6 +50,13 @@ impl Model {
         held.contains(principal)
     }
 
+    /// When a grant stops reaching the user: at its own end, or that of their last way into it.
+    pub fn end_for(&self, user: &str, grant: &Grant) -> End {
+        let ends = self.members.iter().filter_map(|(.., end)| *end).filter(|&day| day > self.day);
+        let is_out = |&day: &i64| !Self { day, ..self.clone() }.is_in(user, &grant.principal);
+        ends.filter(is_out).chain(grant.end).min()
+    }
+
     pub fn reaching(&self, id: &str) -> Vec<&Grant> {
         self.grants.iter().filter(|grant| self.lasts(grant.end) && covers(&grant.on, id)).collect()
     }

@@ -10,6 +10,7 @@ on_both_hosts!(
     each_access_group_has_its_own_role_and_tables,
     a_product_is_as_sensitive_as_its_tables,
     deleting_a_product_ends_it_all,
+    a_hidden_restricted_table_shortens_a_subscription,
 );
 
 fn first_group(caller: &Person, product: &str) -> Value {
@@ -149,7 +150,7 @@ fn no_table_joins_without_its_owners_consent(host: Host) {
 
     // A group of the same name with more rights is not the one that she was asked about.
     let outdated = asks_consent();
-    let groups = |groups| [with(published(&product), json!({ "access_groups": groups }))];
+    let groups = |groups| [json!({ "kind": "product", "id": product, "access_groups": groups })];
     olga.import(&groups(json!([]))).ok();
     olga.import(&groups(json!([{ "name": "Readers", "role": "writer" }]))).ok();
     assert!((400..500).contains(&hana.says("approve", &outdated, "").status));
@@ -221,4 +222,15 @@ fn deleting_a_product_ends_it_all(host: Host) {
     admin.import(&[edit(&product, json!({ "type": "data_product" })), published(&product)]).ok();
     assert!(!uma.sees(ORDERS));
     assert_eq!(first_group(&admin, &product)["tables"], json!([]));
+}
+
+fn a_hidden_restricted_table_shortens_a_subscription(host: Host) {
+    let server = company(host);
+    let [olga, hana, uma] = people(&server, ["olga", "hana", "uma"]);
+    let product = olga.publishes("Sales", &[ORDERS]);
+    olga.import(&[grant("user:hana", "owner", &product)]).ok();
+    olga.edit(&[set(ORDERS, "classification", json!("Restricted"))]).ok();
+    let id = id_of(&uma.request(&product, json!({ "days": 365 })).ok());
+    hana.approve(&id).ok();
+    assert_eq!(day_of(&uma.task(&id)["request"]["expires"]), 90);
 }

@@ -204,8 +204,9 @@ impl Case {
             }
 
             for (user, token) in self.users.iter().zip(&self.tokens) {
-                let wanted =
-                    sorted(model.ways(user, "viewer", id).into_iter().map(modelled).collect());
+                let own =
+                    |it: &Grant| modelled(&Grant { end: model.end_for(user, it), ..it.clone() });
+                let wanted = sorted(model.ways(user, "viewer", id).into_iter().map(own).collect());
                 if !wanted.is_empty() {
                     let access = Person(server.bearer(token)).access(id);
                     let mine = sorted(items(&access["mine"]).iter().map(listed).collect());

@@ -16,6 +16,7 @@ on_both_hosts!(
     many_are_decided_whole_or_not_at_all,
     two_owners_deciding_at_once_give_one_outcome,
     a_request_follows_its_entry,
+    a_denial_needs_no_body,
 );
 
 fn an_approved_request_gives_access_through_a_group(host: Host) {
@@ -246,4 +247,12 @@ fn a_request_follows_its_entry(host: Host) {
     admin.import(&[deleted(edit("pg:hr.staff.forecast", json!({})))]).ok();
     hana.approve(&waiting).refused(404);
     assert_eq!(hana.get("notifications").ok()["inbox"], hana.tasks("inbox", "review").len());
+}
+
+fn a_denial_needs_no_body(host: Host) {
+    let server = company(host);
+    let [olga, ana] = people(&server, ["olga", "ana"]);
+    let id = ana.asks_for(ORDERS);
+    olga.call("POST", &format!("access-requests/{id}/deny"), b"").ok();
+    assert_eq!(ana.task(&id)["state"], "denied");
 }

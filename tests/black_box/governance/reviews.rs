@@ -9,6 +9,8 @@ on_both_hosts!(
     a_table_with_its_own_owner_has_its_own_review,
     reviews_come_round_by_classification,
     a_review_exports_as_csv_with_formulas_as_text,
+    joining_a_reading_group_oneself_is_flagged,
+    what_a_contract_only_describes_is_not_reviewed,
 );
 
 fn read(owner: &Person, id: &str) -> Value {
@@ -170,7 +172,9 @@ fn reviews_come_round_by_classification(host: Host) {
     // One that is never signed grows overdue, and gets no second beside it.
     go_to_day(&mut server, 400);
     let [olga] = people(&server, ["olga"]);
-    wait_until("Olga is reminded", || open.iter().all(|it| olga.told_of(&id_of(it)).len() > 1));
+    wait_until("Olga is reminded", || {
+        open.iter().all(|it| olga.told_of(&id_of(it)) == ["escalated"])
+    });
     assert!(olga.awaits(2, "review").iter().all(|task| task["overdue"] == true));
 }
 
@@ -201,4 +205,27 @@ fn a_review_exports_as_csv_with_formulas_as_text(host: Host) {
     assert_eq!(with_cell(&format!("'{formula}")), 2);
     assert!(!rows.concat().iter().any(|cell| cell.starts_with(['=', '+', '@'])), "{answer}");
     assert!(answer.text.contains("Olga") && !answer.text.contains("unused"), "{answer}");
+}
+
+fn joining_a_reading_group_oneself_is_flagged(host: Host) {
+    let server = company(host);
+    let [olga, admin] = people(&server, ["olga", "admin"]);
+    admin
+        .import(&[group("inner", json!(["user:bo"])), group("outer", json!(["group:inner"]))])
+        .ok();
+    olga.import(&[grant("group:outer", "reader", BUYERS)]).ok();
+    let id = id_of(&olga.awaits(1, "review")[0]);
+    let is_flagged = || reader(&read(&olga, &id), "group:outer")["self_granted"] == true;
+    assert!(!is_flagged());
+    admin.post("groups/inner/members", &json!({ "principal": "user:admin" })).ok();
+    assert!(is_flagged());
+}
+
+fn what_a_contract_only_describes_is_not_reviewed(host: Host) {
+    let server = company(host);
+    let [olga, uma] = people(&server, ["olga", "uma"]);
+    let product = olga.publishes("Sales", &[BUYERS]);
+    olga.import(&[edit(&format!("{product}.described"), json!({ "type": "table" }))]).ok();
+    olga.approve(&uma.asks_for(&product)).ok();
+    assert_eq!(olga.awaits(1, "review")[0]["on"]["id"], SALES);
 }

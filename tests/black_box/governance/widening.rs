@@ -13,7 +13,9 @@ on_both_hosts!(
 );
 
 fn managed_group(owner: &Person, on: &str) -> String {
-    let grants = principals(&owner.get(&format!("grants?on={}", encode(on))).ok()["grants"]);
+    let grants = owner.get(&format!("grants?on={}", encode(on))).ok();
+    let grants =
+        principals(&items(&grants["grants"]).iter().map(|it| it["party"].clone()).collect());
     let managed = |it: &String| it.starts_with("group:access:") || it.starts_with("group:product:");
     grants.into_iter().find(managed).expect("no managed group has a grant here")
 }

@@ -60,6 +60,11 @@ fn a_token_made_with_a_token_ends_with_it(host: Host) {
     assert_eq!(bearer(&third).get("session").ok()["me"]["id"], "ana");
     bearer(&third).delete(&format!("tokens/{}", id_of(&first))).ok();
     bearer(&third).get("search").refused(401);
+
+    let admins = server.browser("admin").post("tokens", &json!({})).ok();
+    let renewed = bearer(&admins).post("tokens", &json!({ "user": "admin" })).ok();
+    server.admin().delete(&format!("tokens/{}", id_of(&admins))).ok();
+    bearer(&renewed).get("search").refused(401);
 }
 
 fn a_person_is_invited_and_a_service_cannot_sign_in(host: Host) {

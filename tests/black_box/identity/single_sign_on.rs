@@ -84,7 +84,9 @@ fn an_address_must_be_verified_and_stays_with_its_account(host: Host) {
     }
     assert_eq!(arrive(&server, &provider, "first").ok()["me"]["id"], "ana@example.com");
     arrive(&server, &provider, "second").refused(401);
+    let former = server.user("ana@example.com");
     server.admin().delete("users/ana%40example.com/identity").ok();
+    former.get("search").refused(401);
     assert_eq!(arrive(&server, &provider, "second").ok()["me"]["id"], "ana@example.com");
 
     provider.set_claims("new", claims("new@example.com", &[]));

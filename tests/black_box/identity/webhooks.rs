@@ -8,6 +8,7 @@ on_both_hosts!(
     a_notification_is_signed_and_says_only_what_its_recipient_may_see,
     a_feed_is_retried_through_a_restart_and_loses_nothing,
     an_address_is_checked_and_never_shown,
+    other_peoples_notifications_leave_a_webhook_at_rest,
 );
 
 fn subscribe(server: &Server, receiver: &Receiver, fields: Value) -> Value {
@@ -104,4 +105,19 @@ fn an_address_is_checked_and_never_shown(host: Host) {
     assert!(!shown.contains("secret-path") && !shown.contains("whsec_"), "{shown}");
     admin.delete(&path).ok();
     assert_eq!(admin.get("webhooks").ok()["webhooks"], json!([]));
+}
+
+fn other_peoples_notifications_leave_a_webhook_at_rest(host: Host) {
+    let (server, receiver) = (company(host), Receiver::start());
+    subscribe(&server, &receiver, json!({ "feed": "notifications", "recipient": "user:hana" }));
+    let [ana] = people(&server, ["ana"]);
+    ana.asks_for(ORDERS);
+    let written =
+        || server.files().iter().filter_map(|it| it.metadata().ok()?.modified().ok()).max();
+    wait_until("nothing more is written", || {
+        let before = written();
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        written() == before
+    });
+    assert_eq!(taken(&receiver).len(), 0);
 }

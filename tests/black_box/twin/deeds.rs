@@ -22,7 +22,7 @@ pub enum What {
     Question,
     /// A description, and a link to this term.
     Proposal {
-        term: Option<String>,
+        term: String,
     },
     /// The admin's is added at once, and a visitor's awaits consent.
     Offer {
@@ -61,7 +61,7 @@ pub fn random_deeds(random: &mut Random, model: &Model, count: usize) -> Vec<Dee
         let mut on = random.pick(&tables);
         let what = match random.below(8) {
             0 => What::Question,
-            1 => What::Proposal { term: Some(random.pick(&terms)) },
+            1 => What::Proposal { term: random.pick(&terms) },
             2 | 3 => {
                 author = random.pick(&["admin", VISITORS[0]]);
                 What::Offer { product: random.pick(&PRODUCTS) }
@@ -96,13 +96,17 @@ pub fn known_to(user: &str, deeds: &[Deed], model: &Model, tally: &mut Tally) ->
         deeds.iter().any(|it| is_offered(it) && owns(&it.on))
     };
     let mut known = deeds.to_vec();
-    known.retain_mut(|Deed { author, on, what, .. }| {
+    known.retain(|Deed { author, on, what, .. }| {
         let (is_own, sees) = (*author == user, visible.contains(on));
         tally.note("one's own task on what is hidden by now", is_own && !sees);
         if let What::Proposal { term } = what {
-            let hidden = term.take_if(|term| !visible.contains(term));
-            let is_shown = model.holds(user, &["steward", "owner"], on);
-            tally.note("a proposal with a hidden term", hidden.is_some() && is_shown);
+            // Nobody is asked to approve what they cannot read all of.
+            let is_hidden = !visible.contains(term);
+            let is_for_them = model.holds(user, &["steward", "owner"], on);
+            tally.note("a proposal with a hidden term", is_hidden && is_for_them);
+            if is_hidden {
+                return false;
+            }
         }
         let is_known = match what {
             What::Offer { product } => {
@@ -156,8 +160,8 @@ pub fn perform(server: &Server, deeds: &[Deed]) -> BTreeMap<usize, String> {
             }
             What::Question => Some(caller.post("tasks", &json!({ "on": on, "text": text })).ok()),
             What::Proposal { term } => {
-                let mut edits = vec![set(on, "description", json!(text))];
-                edits.extend(term.iter().map(|term| set(on, &format!("term:{term}"), json!(true))));
+                let link = set(on, &format!("term:{term}"), json!(true));
+                let edits = [set(on, "description", json!(text)), link];
                 Some(
                     caller.post("tasks", &json!({ "on": on, "proposal": { "edits": edits } })).ok(),
                 )

@@ -58,7 +58,10 @@ impl Side {
         let mut answer = self.caller.get(path);
         assert!(answer.status < 500, "{answer}");
         let mut body = answer.json();
-        blank_times(&mut body);
+        blank_chance(&mut body);
+        for reader in body.get_mut("readers").and_then(Value::as_array_mut).into_iter().flatten() {
+            reader["id"] = json!("made from the review's id");
+        }
         answer.text = body.to_string();
         for (number, id) in &self.tasks {
             answer.text = answer.text.replace(id, &format!("task {number}"));
@@ -89,13 +92,18 @@ impl Side {
     }
 }
 
-fn blank_times(value: &mut Value) {
+fn blank_chance(value: &mut Value) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(blank_times),
+        Value::Array(items) => items.iter_mut().for_each(blank_chance),
         Value::Object(fields) => fields.iter_mut().for_each(|(name, value)| {
             let is_time = ["at", "created", "due", "expires"].contains(&name.as_str());
-            if is_time && value.is_string() { *value = json!("a time") } else { blank_times(value) }
+            if is_time && value.is_string() {
+                *value = json!("a time")
+            } else {
+                blank_chance(value)
+            }
         }),
+        Value::String(text) if text.starts_with("group:product:") => *value = json!("a product's"),
         _ => {}
     }
 }

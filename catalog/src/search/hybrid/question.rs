@@ -74,6 +74,12 @@ impl<'q> Parts<'q> {
         self.unquoted.len() >= SENTENCE_WORDS
     }
 
+    /// The query without its stop words and periods.
+    pub fn bare(&self, typed: &str) -> Option<Query> {
+        let words = self.question(typed)?.words.into_iter().map(Query::Text);
+        Some(Query::All(self.exact.iter().cloned().chain(words).collect()))
+    }
+
     /// `None` if there is nothing for the model to read, and keyword search is the whole answer.
     pub fn question(&self, typed: &str) -> Option<Question> {
         let wants_every_word = typed.split_whitespace().any(|word| word == "AND");

@@ -17,8 +17,10 @@ CREATE TABLE members (
     group_id TEXT NOT NULL,
     member TEXT NOT NULL,
     expires INTEGER,
+    self_added INTEGER NOT NULL,
     PRIMARY KEY (group_id, member)
 ) WITHOUT ROWID;
+CREATE INDEX self_added_members ON members (group_id) WHERE self_added;
 
 CREATE TABLE credentials (
     hash BLOB PRIMARY KEY,
