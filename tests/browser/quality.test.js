@@ -21,7 +21,7 @@ const VIEWS = [
   },
   {
     path: "/",
-    ready: ".menu",
+    ready: "#user-menu",
     act: (page) => page.getByRole("button", { name: /^Account/ }).click(),
   },
   { path: "/search?q=sales&filter=type:table", ready: ".hit" },
@@ -78,6 +78,7 @@ const app = useApp(stewarded);
 
 for (const [look, options] of LOOKS) {
   test(`axe finds nothing and nothing overflows, ${look}`, async (t) => {
+    await app.catalog.import([{ kind: "entry", id: TERM, description: `Takings, ${look}.` }]);
     const page = await app.visit(t, "/sign-in", options);
     await page.getByLabel("Access token").waitFor();
     const faults = await audit(page, "/sign-in");

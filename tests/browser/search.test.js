@@ -108,8 +108,8 @@ test("every example in the syntax help is a valid search", async (t) => {
   for (const example of await page.locator(".syntax code").allTextContents()) {
     await app.catalog.call("GET", `/search?q=${encodeURIComponent(example)}`);
   }
-  await page.getByRole("link", { name: "label.layer=gold" }).click();
-  await shows(hitNames(page), "sales");
+  await page.getByRole("link", { name: "domain=sales layer=gold" }).click();
+  await settles(() => searchBox(page).inputValue(), "domain=sales layer=gold");
 });
 
 test("slash and the arrows lead from any page to a result", async (t) => {

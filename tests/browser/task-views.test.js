@@ -54,6 +54,9 @@ const OF_AN_OWNER = [
       await press(page, "Grant access");
       await pick(page, "Person or group", "Research");
       await field(page, "Role").selectOption({ index: 1 });
+      // The catalog's clock is a month ahead of the browser's.
+      await page.getByText("Restricted data always has an end").waitFor();
+      await field(page, "Duration").selectOption({ label: "90 days" });
     },
   },
   { path: `${entryPath(VISITS)}?tab=access`, ready: ".effects li", act: push("Revoke: Noor") },

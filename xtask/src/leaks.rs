@@ -16,7 +16,11 @@ struct Leak {
     file: &'static str,
     sound: &'static str,
     leaky: &'static str,
+    test: &'static str,
 }
+
+const ENTRIES: &str = "twin::a_caller_cannot_tell_the_catalog_from_its_twin::native";
+const TASKS: &str = "twin::governance::tasks_and_products_tell_nothing_hidden::native";
 
 const LEAKS: &[Leak] = &[
     Leak {
@@ -24,51 +28,63 @@ const LEAKS: &[Leak] = &[
         file: "search/scores.rs",
         sound: "self.view.sight.entry_count as f64",
         leaky: "self.view.outline.entries.count_ones(..) as f64",
+        test: ENTRIES,
     },
     Leak {
         what: "facets list hidden terms",
         file: "search/facets.rs",
         sound: "if self.sight.sees(key) =>",
         leaky: "=>",
+        test: ENTRIES,
     },
     Leak {
         what: "spelling help knows hidden words",
         file: "search/words.rs",
         sound: "!matches!(counted, Ok((_, 0)))",
         leaky: "counted.is_ok()",
+        test: ENTRIES,
     },
     Leak {
         what: "entries show restricted aspects",
         file: "entries/read.rs",
         sound: "|kind| sight.aspect_types.contains(kind)",
         leaky: "|_| true",
+        test: ENTRIES,
     },
     Leak {
         what: "the tree counts hidden children",
         file: "entries/browse.rs",
         sound: "children: self.shown_children(key).count()",
         leaky: "children: tree.children(key).len()",
+        test: ENTRIES,
     },
     Leak {
         what: "lineage passes through hidden entries",
         file: "lineage.rs",
         sound: "Ok(self.visible_in_order(self.sql.all(",
         leaky: "Ok(Vec::from_iter(self.sql.all(",
+        test: ENTRIES,
     },
     Leak {
         what: "history names hidden terms",
         file: "editing/history.rs",
         sound: "&|key| self.sight.sees(key)",
         leaky: "&|_| true",
+        test: ENTRIES,
+    },
+    Leak {
+        what: "listings name hidden tables",
+        file: "products/listings.rs",
+        sound: "self.briefs(self.visible_in_order(tables))",
+        leaky: "self.briefs(tables)",
+        test: TASKS,
     },
 ];
-
-const TWIN_TEST: &str = "twin::a_caller_cannot_tell_the_catalog_from_its_twin::native";
 
 pub fn run() -> Result<()> {
     let scratch = project::target().join("leaks");
     copy_sources(&scratch.join("sources"))?;
-    let untouched = twin_test(&scratch)?;
+    let untouched = twin_test(&scratch, &[ENTRIES, TASKS])?;
     ensure!(
         untouched.status.success(),
         "the twin test fails with no leak put in:\n{}",
@@ -79,7 +95,7 @@ pub fn run() -> Result<()> {
         let file = scratch.join("sources/catalog/src").join(leak.file);
         let sound = fs::read_to_string(&file)?;
         fs::write(&file, sound.replacen(leak.sound, leak.leaky, 1))?;
-        let is_found = !twin_test(&scratch)?.status.success();
+        let is_found = !twin_test(&scratch, &[leak.test])?.status.success();
         fs::write(&file, sound)?;
         println!("{:<8}{}", if is_found { "found" } else { "MISSED" }, leak.what);
         missed += usize::from(!is_found);
@@ -106,7 +122,7 @@ fn copy_sources(to: &Path) -> Result<()> {
 }
 
 /// A leak that does not compile is an error, not a leak that was found.
-fn twin_test(scratch: &Path) -> Result<Output> {
+fn twin_test(scratch: &Path, tests: &[&str]) -> Result<Output> {
     let (sources, target) = (scratch.join("sources"), scratch.join("target"));
     let in_copy = |args: &[&str]| {
         let mut command = cargo(args);
@@ -118,7 +134,7 @@ fn twin_test(scratch: &Path) -> Result<Output> {
         command
     };
     process::run(&mut in_copy(&["build", "--quiet", "--package", "cairn-cli"]))?;
-    Ok(in_copy(&["test", "--package", "cairn-tests", "--", "--exact", TWIN_TEST]).output()?)
+    Ok(in_copy(&["test", "--package", "cairn-tests", "--", "--exact"]).args(tests).output()?)
 }
 
 #[cfg(test)]
