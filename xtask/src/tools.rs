@@ -37,7 +37,7 @@ fn rustup(args: &[&str]) -> Result<()> {
 }
 
 pub fn npm(folder: &str) -> Result<Command> {
-    let program = which::which("npm").context("npm is missing; install Node.js 20 or later")?;
+    let program = which::which("npm").context("npm is missing; install Node.js 26 or later")?;
     let mut npm = Command::new(program);
     npm.current_dir(project::root().join(folder));
     Ok(npm)
