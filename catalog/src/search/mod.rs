@@ -45,7 +45,7 @@ struct Page<'a> {
 
 /// What the model must read before a search, if anything.
 pub(crate) fn question(request: &SearchRequest, now: Time) -> Option<Question> {
-    let typed = Some(&request.q).filter(|_| request.mode == Mode::Hybrid)?;
+    let typed = (request.mode == Mode::Hybrid).then_some(&request.q)?;
     Parts::of(&syntax::parse(typed, request.mode, now).ok()?).question(typed)
 }
 

@@ -196,7 +196,7 @@ pub(crate) fn require_note(text: &str, what: &str) -> Result<()> {
 impl Change<'_> {
     /// `None` when it is the catalog that acts.
     fn person(&self) -> Option<&String> {
-        Some(&self.actor.user).filter(|_| !self.actor.principals.is_empty())
+        (!self.actor.principals.is_empty()).then_some(&self.actor.user)
     }
 
     pub(crate) fn open_task(&mut self, opening: Opening<'_>) -> Result<Stored> {

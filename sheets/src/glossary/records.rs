@@ -248,7 +248,7 @@ impl Record<'_> {
 
     fn set_own_fields(&mut self) {
         let concept = self.concept;
-        let name = Some(&concept.name).filter(|_| !concept.is_implied || self.entry.is_none());
+        let name = (!concept.is_implied || self.entry.is_none()).then_some(&concept.name);
         self.set("name", name, |entry| json!(tidy(&entry.name)));
         self.set("description", concept.definition.as_deref().map(tidy), |entry| {
             json!(tidy(&entry.description))
