@@ -72,7 +72,7 @@ impl Connection {
         let mut status = String::new();
         ensure!(self.0.read_line(&mut status)? > 0, "the server closed the connection");
 
-        let mut length = None;
+        let mut length = status.starts_with("HTTP/1.1 204").then_some(0);
         let mut line = String::new();
         while self.0.read_line(&mut line)? > "\r\n".len() {
             if let Some((name, value)) = line.split_once(':')

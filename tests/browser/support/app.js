@@ -32,11 +32,17 @@ function launch() {
 }
 
 /**
- * Gives the tests of a file or suite one catalog and one browser.
+ * Gives the tests of a file or suite one catalog of these records, and one browser.
  * @param {() => object[]} records
  * @param {Record<string, string>} [settings]
  */
-export function useApp(records, settings) {
+export const useApp = (records, settings) => useCatalog(() => Catalog.start(settings), records);
+
+/**
+ * @param {() => Promise<Catalog>} start
+ * @param {() => object[]} [records]
+ */
+export function useCatalog(start, records = () => []) {
   /** @type {Browser} */
   let browser;
   const app = {
@@ -76,7 +82,7 @@ export function useApp(records, settings) {
     },
   };
   before(async () => {
-    app.catalog = await Catalog.start(settings);
+    app.catalog = await start();
     await app.catalog.import(records());
     browser = await launch();
   });

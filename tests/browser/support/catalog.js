@@ -29,16 +29,28 @@ export class Catalog {
     return catalog;
   }
 
+  /** What `cargo xtask demo` serves. */
+  static async demo() {
+    const catalog = new Catalog();
+    await catalog.#run(["demo"]);
+    return catalog;
+  }
+
   /**
    * Starts the worker anew on the same data, with more settings. Its address changes.
    * @param {Record<string, string>} settings
    */
   async restart(settings) {
-    const xtask = process.env.CAIRN_XTASK;
-    assert.ok(xtask, "CAIRN_XTASK must name the xtask binary; `cargo xtask test` sets it");
     await this.#halt();
     Object.assign(this.#settings, settings);
-    const worker = spawn(xtask, ["edge", "--data", this.#data, "--port", "0"], {
+    await this.#run(["edge", "--data", this.#data]);
+  }
+
+  /** @param {string[]} task */
+  async #run(task) {
+    const xtask = process.env.CAIRN_XTASK;
+    assert.ok(xtask, "CAIRN_XTASK must name the xtask binary; `cargo xtask test` sets it");
+    const worker = spawn(xtask, [...task, "--port", "0"], {
       env: { ...process.env, ...this.#settings, CAIRN_ADMIN_TOKEN: this.adminToken },
       stdio: ["ignore", "pipe", "inherit"],
       detached: true,

@@ -15,7 +15,7 @@ use super::{company, products};
 pub const PAST: [(u32, Chapter); 2] = [(40, founding), (2, this_week)];
 
 /// Those who own sensitive data that has readers, and so have reviews.
-const REVIEWERS: [&str; 5] = ["priya", "sofia", "wei", "ines", "amara"];
+const REVIEWERS: [&str; 4] = ["priya", "wei", "ines", "amara"];
 
 fn founding(cast: &mut Cast) -> Result<()> {
     cast.import(ADMIN, &company::records()?)?;
