@@ -78,6 +78,7 @@ impl ObjectHost {
         let at = Date::new(&(Date::now() + delay.as_secs_f64() * 1e3).into());
         // The alarm is a write like any other, durable before the reply leaves: no need to await it.
         if let Err(error) = self.storage.set_alarm(at, Object::new()) {
+            self.woken.store(false, Relaxed);
             worker::console_error!("could not schedule background work: {}", storage_error(error));
         }
     }
@@ -125,8 +126,10 @@ impl Host for ObjectHost {
     }
 
     fn wake(&self) {
-        self.woken.store(true, Relaxed);
-        self.wake_after(Duration::ZERO);
+        // Setting the alarm again before it has rung would only put it off.
+        if !self.woken.swap(true, Relaxed) {
+            self.wake_after(Duration::ZERO);
+        }
     }
 
     fn spawn(&self, task: Pending<'static, ()>) {

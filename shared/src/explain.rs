@@ -28,6 +28,9 @@ pub struct Way {
     /// The entry itself, or something that holds it.
     pub on: Resource,
     pub route: Route,
+    /// For a subscription of the caller's own: its data product, if they see it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub product: Option<EntryId>,
     #[cfg_attr(feature = "schema", schema(value_type = Option<String>, format = DateTime))]
     pub expires: Option<Time>,
     /// How many users that is now.

@@ -49,6 +49,8 @@ pub struct Reader {
     /// Null is "unknown", never "unused".
     #[cfg_attr(feature = "schema", schema(value_type = Option<String>, format = DateTime))]
     pub last_used: Option<Time>,
+    /// How many tables outside this review it also opens. Revoking it closes those too.
+    pub other_tables: usize,
     /// Whether whoever made the grant gained by it.
     pub self_granted: bool,
     /// Where `way.revocable` is false, revoking asks the owners of `way.on` to.

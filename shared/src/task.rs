@@ -7,6 +7,7 @@ use crate::access::{Party, Role};
 use crate::as_text::words;
 use crate::classification::Classification;
 use crate::edit::Edit;
+use crate::glossary::is_vocabulary;
 use crate::id::EntryId;
 
 words! {
@@ -122,6 +123,16 @@ pub struct Task {
     /// Oldest first. Lists leave them out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub events: Vec<TaskEvent>,
+}
+
+impl Task {
+    /// The classification of what would open or, failing that, of the entry. Words have none,
+    /// and the title of a review or a finding names that of the tables inside.
+    pub fn level(&self) -> Option<Classification> {
+        let on = self.on.as_ref().filter(|on| !is_vocabulary(&on.kind));
+        let on = on.filter(|_| !matches!(self.kind, TaskKind::Review | TaskKind::Finding));
+        self.opens.as_ref().map(|opens| opens.classification).max(on.map(|on| on.classification))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -9,6 +9,7 @@ on_both_hosts!(
     tables_are_found_by_words_that_they_lack,
     what_is_exact_stays_exact,
     a_close_word_reaches_the_data_of_a_term,
+    a_question_finds_data_before_terms,
     totals_facets_and_pages_agree,
     hidden_entries_move_no_score,
     vectors_follow_the_text_and_outlast_a_restart,
@@ -122,6 +123,20 @@ fn a_close_word_reaches_the_data_of_a_term(host: Host) {
     let hit = &server.admin().search("Who bought what last month?")["hits"][0];
     assert_eq!(hit["name"], "orders");
     assert_eq!(hit["matched"][0], json!({ "in": "term", "name": "Order" }));
+}
+
+fn a_question_finds_data_before_terms(host: Host) {
+    let defined = |name: &str, description: &str| {
+        let id = format!("glossary:trade.{}", name.to_lowercase().replace(' ', "_"));
+        with(term(&id, name, &[]), json!({ "description": description }))
+    };
+    let terms = [
+        defined("Annual wage", "What an employee earns in a year."),
+        defined("Gross wage", "What an employee earns before tax."),
+    ];
+    let Some(server) = start(host, &[company(), terms.to_vec()].concat()) else { return };
+    assert_eq!(names(&server.admin(), "How much do our people earn?")[0], "salaries");
+    assert_eq!(names(&server.admin(), "gross wage")[0], "Gross wage");
 }
 
 fn totals_facets_and_pages_agree(host: Host) {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { hitNames, searchBox, useCatalog } from "./support/app.js";
+import { PHONE, entryPath, heading, hitNames, searchBox, settles, shows, useCatalog } from "./support/app.js";
 import { auditViews } from "./support/audit.js";
 import { Catalog } from "./support/catalog.js";
 
@@ -25,3 +25,16 @@ for (const [account, waiting] of [
     assert.deepEqual(await auditViews(page, [{ path: waiting, ready: ".hit" }]), []);
   });
 }
+
+test("a table's Renew leads to the subscription that opens it", async (t) => {
+  const page = await app.visitAs(t, "maya@alderfinch.example", entryPath("bigquery:alder.gold.daily_sales"));
+  await page.getByRole("link", { name: "Renew" }).click();
+  await shows(heading(page), "Daily trading");
+});
+
+test("on a phone, a link to a tab shows that tab", async (t) => {
+  const path = `${entryPath("bigquery:alder.gold.product_margin")}?tab=access`;
+  const page = await app.visitAs(t, "priya@alderfinch.example", path, { viewport: PHONE });
+  const tabs = page.getByRole("navigation", { name: "Sections of this entry" });
+  await settles(async () => ((await tabs.boundingBox())?.y ?? Infinity) < 0.6 * PHONE.height, true);
+});

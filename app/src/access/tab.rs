@@ -5,12 +5,12 @@ use std::sync::Arc;
 use cairn_shared::access::{Resource, Role};
 use cairn_shared::entry::Entry;
 use cairn_shared::explain::{Access, Way};
+use cairn_shared::glossary::is_vocabulary;
 use leptos::prelude::*;
 
 use super::grant_dialog;
 use super::switches::delegation;
 use super::way::{others_way, own_way};
-use crate::entry::is_vocabulary;
 use crate::tasks::{Standing, deciders};
 use crate::ui::Glyph;
 use crate::ui::parts::{

@@ -1,7 +1,9 @@
 //! Making an entry by hand: a glossary, a category, a term, or one of any other type.
 
 use cairn_shared::entry::Entry;
-use cairn_shared::glossary::{CATEGORY, GLOSSARY, SYSTEM, TERM, TermStatus, segment_for};
+use cairn_shared::glossary::{
+    CATEGORY, GLOSSARY, SYSTEM, TERM, TermStatus, is_vocabulary, segment_for,
+};
 use cairn_shared::id::EntryId;
 use cairn_shared::problem::Problem;
 use cairn_shared::types::BUILT_IN;
@@ -9,7 +11,6 @@ use leptos::prelude::*;
 use serde_json::{Value, json};
 
 use super::Part;
-use crate::entry::is_vocabulary;
 use crate::form::{self, Form, Source, invalid, prune};
 use crate::types::catalog_types;
 use crate::ui::parts::{all, glyph_button, heading, keyed, when};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cairn_shared::access::Role;
 use cairn_shared::edit::{Edit, Field};
 use cairn_shared::entry::Entry;
-use cairn_shared::glossary::segment_for;
+use cairn_shared::glossary::{is_vocabulary, segment_for};
 use cairn_shared::id::EntryId;
 use cairn_shared::problem::Problem;
 use cairn_shared::record::Patch;
@@ -14,7 +14,6 @@ use serde_json::{Value, json};
 
 use super::apply;
 use super::create::{VOCABULARY, child_id, form_at, new_id};
-use crate::entry::is_vocabulary;
 use crate::form::{self, Form, Source, invalid, submit_button};
 use crate::ui::parts::{all, button, glyph_button, icon_button, paragraph, when};
 use crate::ui::{Glyph, modal};

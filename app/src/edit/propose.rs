@@ -1,13 +1,12 @@
 //! A viewer's edit: the stewards' form, whose result goes to them for approval.
 
-use cairn_shared::glossary::TERM;
+use cairn_shared::glossary::{TERM, is_vocabulary};
 use cairn_shared::task::{NewTask, Proposal};
 use leptos::prelude::*;
 use serde_json::Value;
 
 use super::editor::{edits_between, fields_of};
 use super::{Part, Subject};
-use crate::entry::is_vocabulary;
 use crate::form::{self, Form, invalid};
 use crate::tasks::open_task;
 use crate::ui::parts::{all, named_button};

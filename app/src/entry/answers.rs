@@ -3,11 +3,10 @@
 use cairn_shared::access::Party;
 use cairn_shared::classification::Classification;
 use cairn_shared::entry::{ClassificationOrigin, Column};
-use cairn_shared::glossary::{TERM, TermStatus};
+use cairn_shared::glossary::{TERM, TermStatus, is_vocabulary};
 use cairn_shared::search::Facet;
 use leptos::prelude::*;
 
-use super::is_vocabulary;
 use crate::access::handling;
 use crate::edit::{Part, Subject, edit_button};
 use crate::glossary::{status_badge, term_link};

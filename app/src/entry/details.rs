@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use cairn_shared::access::Role;
 use cairn_shared::entry::{DOMAIN_LABEL, Entry, LAYER_LABEL, LinkedTerm};
-use cairn_shared::glossary::{GLOSSARY, TERM, TermStatus};
+use cairn_shared::glossary::{GLOSSARY, TERM, TermStatus, is_vocabulary};
 use cairn_shared::id::EntryId;
 use cairn_shared::search::Facet;
 use leptos::prelude::*;
 use serde_json::Value;
 
-use super::is_vocabulary;
 use crate::access::findable;
 use crate::edit::{Part, Subject, add_aspect, aspect_name, edit_button, show_aspect};
 use crate::glossary::{status_badge, term_link};

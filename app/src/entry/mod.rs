@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use cairn_shared::access::Role;
 use cairn_shared::entry::Entry;
-use cairn_shared::glossary::{CATEGORY, GLOSSARY, SYSTEM, TERM};
+use cairn_shared::glossary::{SYSTEM, TERM, is_vocabulary};
 use cairn_shared::id::EntryId;
 use cairn_shared::search::Facet;
 use leptos::prelude::*;
@@ -31,7 +31,7 @@ use crate::tasks::Standing;
 use crate::types::kind_name;
 use crate::ui::parts::{block, live, span, text_link, when};
 use crate::ui::{Breadcrumb, CopyButton, Crumb, KindIcon, NotFound, modal, set_title};
-use crate::{address, format, links};
+use crate::{address, format, keyboard, links};
 
 #[component]
 pub fn EntryPage() -> impl IntoView {
@@ -51,6 +51,7 @@ fn LoadedEntry(id: EntryId) -> impl IntoView {
     let (standing, product) = (Standing::on(&id), Panel::new(move || entry.value()));
     let is_missing =
         Memo::new(move |_| entry.problem.get().is_some_and(|problem| problem.status == 404));
+    let address = address::use_address();
     let found = Memo::new(move |_| entry.value().map(|entry| entry.id.clone()));
     Effect::new(move || match found.get() {
         // The API answers an old id with the entry that has moved.
@@ -59,7 +60,13 @@ fn LoadedEntry(id: EntryId) -> impl IntoView {
                 &(links::entry(&now) + &window().location().search().unwrap_or_default()),
             );
         }
-        Some(now) => personal.visit(&now),
+        Some(now) => {
+            personal.visit(&now);
+            // On a phone the tabs are several screens down.
+            if !address.read_untracked().param("tab").is_empty() {
+                keyboard::reveal(tabs::ID.to_owned());
+            }
+        }
         None => {}
     });
     live(move || {
@@ -74,11 +81,6 @@ fn LoadedEntry(id: EntryId) -> impl IntoView {
             })],
         )
     })
-}
-
-/// Whether entries of this type are words, which hold no data.
-pub fn is_vocabulary(kind: &str) -> bool {
-    [TERM, CATEGORY, GLOSSARY].contains(&kind)
 }
 
 fn crumbs(entry: &Entry) -> Vec<Crumb> {

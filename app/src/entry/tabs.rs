@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use cairn_shared::entry::Entry;
-use cairn_shared::glossary::TERM;
+use cairn_shared::glossary::{TERM, is_vocabulary};
 use leptos::prelude::*;
 
 use super::history::history;
-use super::is_vocabulary;
 use super::neighbours::Neighbours;
 use super::schema::Schema;
 use crate::address::{Address, use_address};
@@ -16,6 +15,8 @@ use crate::glossary::uses;
 use crate::tasks::Standing;
 use crate::ui::parts::{live, maybe};
 use crate::{access, format, links};
+
+pub const ID: &str = "entry-tabs";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -107,7 +108,7 @@ pub fn Tabs(entry: Arc<Entry>, standing: Standing) -> impl IntoView {
     };
     view! {
         <div class="entry-tabs">
-            <nav class="tabs" aria-label="Sections of this entry">
+            <nav id=ID class="tabs" aria-label="Sections of this entry">
                 {tab_links}
             </nav>
             {live(move || maybe(panel()))}

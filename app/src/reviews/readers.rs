@@ -36,6 +36,10 @@ pub fn readers(review: &Arc<Review>, progress: Progress, export: AnyView) -> Any
                 resource_name(on)
             ),
         };
+        let lead = match readers.first().map_or(0, |reader| reader.other_tables) {
+            0 => lead,
+            others => format!("{lead}, and {} outside this review", format::number(others)),
+        };
         let total = readers.len();
         let rows = folded("lines", total, READERS_AT_FIRST, move |at| {
             Some(row(readers.get(at)?, progress))

@@ -84,14 +84,17 @@ fn open(review: Arc<Review>, progress: Progress) {
             format::number(count),
         );
         let row = move |at: usize| {
-            let way = &revoked.get(at)?.way;
+            let Reader { way, other_tables, .. } = revoked.get(at)?;
             let on = resource_name(&way.on);
             let fate = if way.revocable {
                 format!("loses {on}")
             } else {
                 format!("is referred to the owners of {on}")
             };
-            Some(block("cell", vec![person(&way.party), span("muted", &fate)]))
+            let others =
+                format!("Also {} outside this review", format::count(*other_tables, "table"));
+            let others = when(*other_tables > 0, || span("badge warning", &others));
+            Some(all(vec![block("cell", vec![person(&way.party), span("muted", &fate)]), others]))
         };
         let note = form.slot("note", "Note");
         let rows = vec![

@@ -1,12 +1,12 @@
 //! A list of search hits.
 
 use cairn_shared::classification::Classification;
+use cairn_shared::glossary::is_vocabulary;
 use cairn_shared::id::EntryId;
 use cairn_shared::search::{Hit, Match, Place};
 use leptos::prelude::*;
 
 use super::tools::Selection;
-use crate::entry::is_vocabulary;
 use crate::ui::markdown::plain;
 use crate::ui::parts::{block, icon, link, maybe, span, when};
 use crate::ui::{Glyph, When, entry_row, highlighted, level_badge, owner_of, row_link, row_with};

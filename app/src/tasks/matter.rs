@@ -39,8 +39,7 @@ pub fn opens_summary(opens: &Opens) -> String {
     if opens.total > names.len() {
         names.push(format!("{} more", format::number(opens.total - names.len())));
     }
-    let what =
-        if names.is_empty() { "no data that you can see".to_owned() } else { names.join(", ") };
+    let what = if names.is_empty() { "whatever it holds".to_owned() } else { names.join(", ") };
     format!("Opens {what}{}", subscribers(opens))
 }
 
@@ -52,7 +51,7 @@ fn subscribers(opens: &Opens) -> String {
 fn opens_list(opens: &Opens) -> AnyView {
     let (entries, listed) = (opens.entries.clone(), opens.entries.len());
     let lead = match opens.total {
-        0 => "Approving opens no data that you can see".to_owned(),
+        0 => "Approving opens whatever it holds; none of that is shown to you now".to_owned(),
         total => format!("Approving opens {}{}", format::entries(total), subscribers(opens)),
     };
     let unlisted = format!(

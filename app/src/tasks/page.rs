@@ -117,7 +117,8 @@ fn overview(task: &Task) -> AnyView {
     set_title(&task.title);
     let mut buttons = action_buttons(slice::from_ref(task), EVERY_ACTION);
     buttons.extend(onward_button(task));
-    let text = when(!task.text.is_empty(), || paragraph("quote", &task.text));
+    let is_spent = task.kind == TaskKind::Review && !task.state.is_pending();
+    let text = when(!task.text.is_empty() && !is_spent, || paragraph("quote", &task.text));
     let is_granted = is_mine(task) && task.request.as_ref().is_some_and(|asked| asked.active);
     let rules = task.on.as_ref().filter(|_| is_granted).map(|on| handling(on.classification));
     let card = vec![

@@ -12,13 +12,8 @@ use crate::ui::parts::{block, maybe, paragraph, span, text_link, when};
 use crate::ui::{level_badge, row_link, row_with, time_ago};
 use crate::{format, links};
 
-/// The classification of what would open or, failing that, of the entry. Words have none,
-/// and the title of a review or a finding names that of the tables inside.
 pub fn level_of(task: &Task) -> AnyView {
-    let on = task.on.as_ref().filter(|on| !crate::entry::is_vocabulary(&on.kind));
-    let on = on.filter(|_| !matches!(task.kind, TaskKind::Review | TaskKind::Finding));
-    let of_data = task.opens.as_ref().map(|opens| opens.classification);
-    maybe(of_data.max(on.map(|on| on.classification)).map(level_badge))
+    maybe(task.level().map(level_badge))
 }
 
 pub fn task_row(task: &Task, lead: AnyView) -> AnyView {

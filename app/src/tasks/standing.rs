@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cairn_shared::access::Role;
 use cairn_shared::entry::Entry;
 use cairn_shared::explain::Access;
-use cairn_shared::glossary::SYSTEM;
+use cairn_shared::glossary::{SYSTEM, is_vocabulary};
 use cairn_shared::id::EntryId;
 use cairn_shared::product::DATA_PRODUCT;
 use cairn_shared::task::{Brief, Task, TaskKind, TaskState, Tasks, Tray};
@@ -14,11 +14,12 @@ use leptos::prelude::*;
 use super::request::{ask_for, request_dialog};
 use super::words::has_ended;
 use crate::address::Address;
-use crate::entry::is_vocabulary;
 use crate::remote::{self, Remote};
 use crate::shell::Alerts;
 use crate::ui::Glyph;
-use crate::ui::parts::{block, button, glyph_button, icon, link, live, maybe, nothing, span, when};
+use crate::ui::parts::{
+    block, button, glyph_button, icon, link, live, maybe, nothing, span, text_link, when,
+};
 use crate::{format, links};
 
 /// The caller's requests for access to this very entry, newest first.
@@ -116,8 +117,12 @@ fn next_step(on: Brief, access: &Access, requests: &[Task]) -> AnyView {
         }
         (None, Some(way)) => {
             let role = way.role;
-            when(way.expires.is_some(), || {
-                button("button", "Renew", move || ask_for("Renew", on.clone(), role, &reason))
+            when(way.expires.is_some(), || match &way.product {
+                // Its page has the terms of use, and renews all its tables at once.
+                Some(product) => text_link("button", links::entry(product), "Renew"),
+                None => {
+                    button("button", "Renew", move || ask_for("Renew", on.clone(), role, &reason))
+                }
             })
         }
         (None, None) => {

@@ -1,6 +1,6 @@
 //! What has happened to a task, and the field to add a comment.
 
-use cairn_shared::task::{Action, Step, Task, TaskEvent, TaskState};
+use cairn_shared::task::{Action, Step, Task, TaskEvent, TaskKind, TaskState};
 use leptos::prelude::*;
 use serde_json::Value;
 
@@ -13,13 +13,14 @@ use crate::ui::parts::{
 };
 use crate::ui::{person, time_ago};
 
-fn step_words(step: Step) -> &'static str {
+fn step_words(step: Step, kind: TaskKind) -> &'static str {
     match step {
         Step::Opened => "opened this",
         Step::Approved => "approved it",
         Step::Denied => "turned it down",
         Step::Asked => "asked",
         Step::Commented => "commented",
+        Step::Resolved if kind == TaskKind::Question => "answered",
         Step::Resolved => "closed it",
         Step::Withdrawn => "withdrew it",
         Step::Assigned => "assigned it",
@@ -31,9 +32,10 @@ fn step_words(step: Step) -> &'static str {
     }
 }
 
-fn event_view(TaskEvent { at, by, step, note }: &TaskEvent) -> AnyView {
+fn event_view(TaskEvent { at, by, step, note }: &TaskEvent, kind: TaskKind) -> AnyView {
     let by = by.as_ref().map_or_else(|| span("strong", "Cairn"), person);
-    let head = block("cell event", vec![by, span("muted grow", step_words(*step)), time_ago(*at)]);
+    let head =
+        block("cell event", vec![by, span("muted grow", step_words(*step, kind)), time_ago(*at)]);
     // The page has shown the opening words already.
     all(vec![
         head,
@@ -68,7 +70,10 @@ pub fn thread(task: Remote<Task>) -> AnyView {
         maybe(task.value().map(|task| {
             all(vec![
                 heading("", "Activity"),
-                list("history", task.events.iter().map(event_view).collect()),
+                list(
+                    "history",
+                    task.events.iter().map(|event| event_view(event, task.kind)).collect(),
+                ),
             ])
         }))
     };

@@ -7,6 +7,7 @@ use cairn_shared::id::EntryId;
 use super::membership::sooner;
 use super::{Held, Target, in_force};
 use crate::error::Result;
+use crate::products::Product;
 use crate::tasks::Routing;
 use crate::view::View;
 
@@ -28,6 +29,7 @@ impl View<'_> {
             role: held.role,
             on: held.target.resource(&self.state.tree)?,
             route: route(&held.principal),
+            product: None,
             expires: held.expires,
             people: 1,
             members: Vec::new(),
@@ -63,7 +65,13 @@ impl View<'_> {
             let Some(&until) = my_principals.get(&held.principal) else { continue };
             let holder =
                 if route(&held.principal) == Route::Request { &me } else { &held.principal };
-            mine.push(Way { expires: sooner(held.expires, until), ..self.way(held, holder)? });
+            let mut way = Way { expires: sooner(held.expires, until), ..self.way(held, holder)? };
+            if way.route == Route::Product {
+                let product = Product::offering(self.sql, holder.id())?;
+                let product = product.filter(|&product| self.sight.sees(product));
+                way.product = product.map(|product| state.tree.id(product)).transpose()?;
+            }
+            mine.push(way);
         }
 
         let mut all = None;

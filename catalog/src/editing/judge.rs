@@ -3,6 +3,7 @@
 
 use cairn_shared::classification::Classification;
 use cairn_shared::edit::{Edit, Field};
+use cairn_shared::record::Patch;
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use serde_json::{Value, json};
@@ -29,6 +30,10 @@ fn comparable(field: &Field, value: &Value) -> Value {
 
 fn only_a_source_can_remove() -> Error {
     Error::invalid("a source reports this, and only that source can take it away").in_field("value")
+}
+
+fn no_such_column(Edit { id, column, .. }: &Edit) -> Error {
+    Error::invalid(format!("`{id}` has no column `{}`", column.join("."))).in_field("column")
 }
 
 /// What a person's record must say for a field to have a value, given what the sources say.
@@ -83,6 +88,24 @@ impl<'a> Places<'a> {
     }
 }
 
+impl Change<'_> {
+    /// Fills in each missing `was` of edits that are applied later, so that whoever approves them
+    /// sees what they replace, and they overwrite nothing newer.
+    pub(crate) fn note_replaced(&self, key: Key, edits: &mut [Edit]) -> Result<()> {
+        let layers = self.draft(key)?.layers;
+        let (merged, given) = (layers.merged(), edits.to_vec());
+        let mut places = Places::new(self, &merged)?;
+        for ((line, given), edit) in (1..).zip(&given).zip(edits) {
+            let now = places.get(&given.column, &Part::Field(given.field.clone()));
+            let now = now.ok_or_else(|| no_such_column(given).on_line(line))?;
+            if edit.was.is_absent() && !matches!(edit.field, Field::Term(_)) {
+                edit.was = if now.is_null() { Patch::Null } else { Patch::Value(now.clone()) };
+            }
+        }
+        Ok(())
+    }
+}
+
 pub(super) struct Judge<'a> {
     change: &'a Change<'a>,
     key: Key,
@@ -118,10 +141,7 @@ impl<'a> Judge<'a> {
             Field::Related(term) => Part::Related(change.existing(term)?),
             _ => Part::Field(field.clone()),
         };
-        let stored = self.merged.get(column, &part).ok_or_else(|| {
-            let reason = format!("`{id}` has no column `{}`", column.join("."));
-            Error::invalid(reason).in_field("column")
-        })?;
+        let stored = self.merged.get(column, &part).ok_or_else(|| no_such_column(edit))?;
         let reported = self.reported.get(column, &part).unwrap_or(&Value::Null);
         let current = self.pending.get(&(column.as_slice(), field)).unwrap_or(stored);
         let value = match field {

@@ -92,7 +92,9 @@ impl View<'_> {
         let domain =
             |(value, count): (&str, usize)| FacetValue { value: value.into(), count, name: None };
 
-        keys.retain(|&key| request.domain.as_deref().is_none_or(|d| self.domain(key) == Some(d)));
+        if let Some(wanted) = request.domain.as_deref().map(str::to_lowercase) {
+            keys.retain(|&key| self.domain(key).is_some_and(|it| it.to_lowercase() == wanted));
+        }
         self.skip_to_cursor(&mut keys, request.cursor.as_deref())?;
         let (mut listings, mut page) =
             (Vec::new(), paging::Room::new(paging::limit(request.limit, 100)?));

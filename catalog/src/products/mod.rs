@@ -50,6 +50,13 @@ impl Product {
         )
     }
 
+    /// The product whose subscribers a group holds.
+    pub fn offering(sql: &dyn Sql, group: &str) -> Result<Option<Key>> {
+        let statement = "SELECT entry FROM products, json_each(access_groups) AS offer \
+                         WHERE json_extract(offer.value, '$.group') = ?";
+        sql.one(statement, params![group], |row| row.integer())
+    }
+
     fn offer_where(&self, test: impl Fn(&Offer) -> bool) -> Result<&Offer> {
         self.offers.iter().find(|offer| test(offer)).ok_or_else(|| {
             let offers =

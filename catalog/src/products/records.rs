@@ -207,10 +207,8 @@ impl Change<'_> {
     /// A group that an export names. Whoever holds it decides who reads all that it is granted.
     fn adopted_group(&self, key: Key, id: String) -> Result<String> {
         self.require_admin("name the group of an access group")?;
-        let in_use = "SELECT 1 FROM products, json_each(access_groups) AS offer \
-                      WHERE entry != ? AND json_extract(offer.value, '$.group') = ?";
         if !id.starts_with(PRODUCT_GROUP)
-            || self.sql.one(in_use, params![key, &id], |_| Ok(()))?.is_some()
+            || Product::offering(self.sql, &id)?.is_some_and(|product| product != key)
         {
             return Err(Error::invalid(format!(
                 "name a `{PRODUCT_GROUP}` group of no other product"

@@ -123,13 +123,25 @@ impl View<'_> {
         let levels = above.chain(tables.iter().copied().filter(|&key| key != task.entry));
         let grants = levels.flat_map(|key| self.state.grants.on(&Target::Entry(key)));
         let (mut readers, self_joined) = (Vec::new(), self.self_joined()?);
+        let (covered, mut beyond) = (HashSet::<Key>::from_iter(tables.clone()), HashMap::new());
         for held in grants.filter(|held| self.gives_reading(held)) {
+            let Target::Entry(on) = held.target else { continue };
+            let is_other = |key: &Key| holds_data(tree, *key) && !covered.contains(key);
+            let other_tables =
+                *beyond.entry(on).or_insert_with(|| self.at_or_below(on).filter(is_other).count());
             let self_granted =
                 self_joined.contains(&held.principal) || self.is_self_granted(held)?;
             for way in self.ways_of(held, MEMBERS_NAMED)? {
                 let id = reader_id(task, held, &way);
                 let verdict = verdicts.get(&id).copied();
-                readers.push(Reader { id, way, last_used: None, self_granted, verdict });
+                readers.push(Reader {
+                    id,
+                    way,
+                    last_used: None,
+                    other_tables,
+                    self_granted,
+                    verdict,
+                });
             }
         }
         let tables = self.briefs(tables)?.into_iter();

@@ -3,8 +3,8 @@
 use cairn_shared::Time;
 use cairn_shared::task::{Notification, Notifications, Step};
 
-use super::Stored;
 use super::store::tasks_where;
+use super::{Matter, Stored};
 use crate::change::Change;
 use crate::error::Result;
 use crate::store::params;
@@ -44,6 +44,7 @@ impl View<'_> {
         let lead = match step {
             Step::Opened => String::new(),
             Step::Asked => format!("{who} needs an answer: "),
+            Step::Resolved if task.matter == Matter::Question => format!("{who} answered: "),
             Step::Withdrawn => format!("{who} withdrew: "),
             Step::Reminded => "Reminder: ".to_owned(),
             Step::Escalated => "Overdue: ".to_owned(),

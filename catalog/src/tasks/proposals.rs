@@ -2,7 +2,7 @@
 //! own edit, so it can do nothing that they could not.
 
 use cairn_shared::edit::{Edit, Edits, Field};
-use cairn_shared::glossary::{CATEGORY, GLOSSARY, TERM, segment_for};
+use cairn_shared::glossary::{TERM, is_vocabulary, segment_for};
 use cairn_shared::id::EntryId;
 use cairn_shared::task::{NewTask, Proposal};
 use serde_json::json;
@@ -60,9 +60,7 @@ impl View<'_> {
             Proposal::Edits(edits) => (1..).zip(edits).try_for_each(|(line, edit)| {
                 self.check_proposed_edit(on, edit).map_err(|error| error.on_line(line))
             }),
-            Proposal::Term { .. }
-                if ![GLOSSARY, CATEGORY, TERM].contains(&self.state.tree.kind(key)) =>
-            {
+            Proposal::Term { .. } if !is_vocabulary(self.state.tree.kind(key)) => {
                 Err(Error::invalid("a term belongs in a glossary, a category or another term"))
             }
             Proposal::Term { name, definition } => {
@@ -86,7 +84,11 @@ impl Change<'_> {
             None => require_note(text, "what you want to know").map(|()| Matter::Question),
             Some(proposal) => {
                 view.check_proposal(entry, on, proposal).map_err(|e| e.in_field("proposal"))?;
-                check_note(text).map(|()| Matter::Proposal(proposal.clone()))
+                let mut proposal = proposal.clone();
+                if let Proposal::Edits(edits) = &mut proposal {
+                    self.note_replaced(entry, edits).map_err(|e| e.in_field("proposal"))?;
+                }
+                check_note(text).map(|()| Matter::Proposal(proposal))
             }
         };
         let matter = matter.map_err(|error| error.in_field("text"))?;

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use cairn_shared::access::{Principal, REQUEST_GROUP, Role};
 use cairn_shared::classification::Classification;
+use cairn_shared::glossary::is_vocabulary;
 use cairn_shared::task::{Act, Action, NewRequest, Opens, Step, TaskState};
 use chrono::TimeDelta;
 
@@ -105,6 +106,10 @@ impl Change<'_> {
         let NewRequest { on, role, reason, days, group } = request;
         let key = view.find(on).map_err(|error| error.in_field("on"))?;
         check_role(*role)?;
+        if *role != Role::Viewer && is_vocabulary(self.state.tree.kind(key)) {
+            let reason = "a glossary holds no data; ask for the tables that are linked to a term";
+            return Err(Error::invalid(reason).in_field("on"));
+        }
         require_note(reason, "why you need it").map_err(|error| error.in_field("reason"))?;
         let (offer, group) = match (Product::load(self.sql, key)?, group) {
             (Some(product), name) => {

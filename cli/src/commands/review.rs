@@ -56,11 +56,15 @@ fn describe(review: &Review, out: &mut dyn Write) -> io::Result<()> {
     tables.write(out)?;
     let mut readers =
         Table::new(["READER", "ROLE", "ON", "THROUGH", "UNTIL", "LAST USED", "VERDICT"]);
-    for Reader { way, last_used, self_granted, verdict, .. } in &review.readers {
+    for Reader { way, last_used, other_tables, self_granted, verdict, .. } in &review.readers {
+        let others = match other_tables {
+            0 => String::new(),
+            count => format!(" (also {count} outside this review)"),
+        };
         readers.row([
             &holder(way),
             way.role.as_str(),
-            &way.on.to_string(),
+            &format!("{}{others}", way.on),
             &format!("{}{}", way.route, if *self_granted { " (self-granted)" } else { "" }),
             &way.expires.map(day).unwrap_or_default(),
             &last_used.map_or(UNKNOWN.to_owned(), day),

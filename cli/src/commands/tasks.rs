@@ -80,9 +80,7 @@ fn due(task: &Task) -> String {
 fn table(tasks: &[Task]) -> Table<6> {
     let mut table = Table::new(["ID", "KIND", "STATE", "CLASSIFICATION", "DUE", "TITLE"]);
     for task in tasks {
-        let own = task.on.as_ref().map(|on| on.classification);
-        let level = own.max(task.opens.as_ref().map(|opens| opens.classification));
-        let (kind, level) = (task.kind.as_str(), level.map_or("", |level| level.as_str()));
+        let (kind, level) = (task.kind.as_str(), task.level().map_or("", |level| level.as_str()));
         table.row([&task.id, kind, task.state.as_str(), level, &due(task), &task.title]);
     }
     table
@@ -146,12 +144,17 @@ fn describe_proposal(proposal: &Proposal, out: &mut dyn Write) -> io::Result<()>
             return paragraph(&format!("New term: {name}\n{definition}"), out);
         }
     };
-    let mut table = Table::without_header();
-    for Edit { column, field, value, .. } in edits {
-        table.row([format!("{} {field}", column.join(".")).trim(), &value.to_string()]);
-    }
     writeln!(out, "\nProposed:")?;
-    table.write(out)
+    for Edit { column, field, value, was, .. } in edits {
+        let place = format!("{} {field}", column.join("."));
+        writeln!(out, "{}", harmless(place.trim()))?;
+        for (sign, value) in [('-', was.value()), ('+', Some(value))] {
+            if let Some(value) = value {
+                writeln!(out, "  {sign} {}", harmless(&value.to_string()))?;
+            }
+        }
+    }
+    Ok(())
 }
 
 fn describe_opening(opens: &Opens, out: &mut dyn Write) -> io::Result<()> {

@@ -6,7 +6,7 @@ use cairn_shared::access::{Principal, Role};
 use cairn_shared::classification::Classification;
 use cairn_shared::edit::{Happening, Report};
 use cairn_shared::entry::Entry;
-use cairn_shared::glossary::{CATEGORY, GLOSSARY, SYSTEM, TERM};
+use cairn_shared::glossary::{CATEGORY, GLOSSARY, SYSTEM, is_vocabulary};
 use cairn_shared::id::EntryId;
 use cairn_shared::sheets::{FileReport, GlossaryImportRequest};
 use serde_json::{Map, Value, json};
@@ -77,10 +77,7 @@ impl Plan {
                 Some(entry) if entry.id != id => {
                     return refuse(format!("`{id}` is now `{}`", entry.id));
                 }
-                Some(entry)
-                    if [GLOSSARY, CATEGORY, TERM].contains(&entry.kind.as_str())
-                        || id.system() == SYSTEM =>
-                {
+                Some(entry) if is_vocabulary(&entry.kind) || id.system() == SYSTEM => {
                     return Ok(Some(entry));
                 }
                 None if id.system() == SYSTEM => {

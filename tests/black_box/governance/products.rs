@@ -57,7 +57,7 @@ fn the_marketplace_lists_what_is_published_and_can_be_found(host: Host) {
 
     hana.import(&[grant("group:everyone", "viewer", &staff)]).ok();
     assert_eq!(listed(&uma, "limit=1"), [sales.as_str(), &staff]);
-    assert_eq!(listed(&uma, "domain=people"), [staff.as_str()]);
+    assert_eq!(listed(&uma, "domain=People"), [staff.as_str()]);
     assert_eq!(uma.found("type=data_product"), ["Daily sales", "Staff"]);
 
     // A name that is taken gives nobody a share in the product that has it.

@@ -62,7 +62,7 @@ fn an_approved_proposal_is_an_edit(host: Host) {
 fn a_stale_proposal_destroys_nobodys_work(host: Host) {
     let server = company(host);
     let [ana, sam, olga] = people(&server, ["ana", "sam", "olga"]);
-    let hers = with(set(ORDERS, "description", json!("Ana's")), json!({ "was": null }));
+    let hers = set(ORDERS, "description", json!("Ana's"));
     let edits = json!({ "edits": [set(ORDERS, "name", json!("Sales orders")), hers] });
     let id = id_of(&propose(&ana, ORDERS, edits).ok());
     olga.edit(&[set(ORDERS, "description", json!("Olga's"))]).ok();
@@ -70,6 +70,12 @@ fn a_stale_proposal_destroys_nobodys_work(host: Host) {
     let orders = ana.entry(ORDERS);
     assert_eq!([&orders["name"], &orders["description"]], ["orders", "Olga's"]);
     assert_eq!(ana.task(&id)["state"], "open");
+
+    let anew =
+        propose(&ana, ORDERS, json!({ "edits": [set(ORDERS, "description", json!("Hers"))] }));
+    assert_eq!(anew.ok()["proposal"]["edits"][0]["was"], "Olga's");
+    let astray = set_on_column(ORDERS, &["gross"], "description", json!("With VAT"));
+    propose(&ana, ORDERS, json!({ "edits": [astray] })).refused(400);
 }
 
 fn a_viewer_proposes_a_term(host: Host) {
@@ -85,6 +91,9 @@ fn a_viewer_proposes_a_term(host: Host) {
     assert_eq!(ana.found("type=term returns"), ["Net sales"]);
     propose(&ana, ORDERS, new_term("Net sales")).refused(400);
     propose(&ana, GLOSSARY, new_term(" ")).refused(400);
+    let reading =
+        json!({ "on": "glossary:trade.margin", "role": "reader", "reason": "To read it" });
+    ana.post("access-requests", &reading).refused(400);
 
     // A name that is taken never writes over the term that has it.
     let twice = propose(&ana, GLOSSARY, new_term("Margin"));

@@ -4,6 +4,7 @@ use super::*;
 
 on_both_hosts!(
     an_owner_keeps_or_revokes_each_reader_and_signs,
+    a_review_says_what_else_a_revocation_closes,
     a_signed_review_never_changes,
     a_reader_from_above_is_referred_to_the_owner_above,
     a_table_with_its_own_owner_has_its_own_review,
@@ -71,6 +72,16 @@ fn an_owner_keeps_or_revokes_each_reader_and_signs(host: Host) {
     assert_eq!(ana.told_of(&request), ["approved", "revoked"]);
     assert_eq!(olga.task(&id)["state"], "done");
     assert_eq!(read(&olga, &id)["signature"]["by"]["name"], "Omar");
+}
+
+fn a_review_says_what_else_a_revocation_closes(host: Host) {
+    let server = company(host);
+    let [olga] = people(&server, ["olga"]);
+    olga.import(&[grant("user:ana", "reader", SALES), grant("user:bo", "reader", BUYERS)]).ok();
+    let mut reviews = olga.awaits(2, "review").into_iter().map(|task| read(&olga, &id_of(&task)));
+    let review = reviews.find(|review| review["classification"] == "Confidential").unwrap();
+    let others = ["user:ana", "user:bo"].map(|who| reader(&review, who)["other_tables"].clone());
+    assert_eq!(others, [2, 0]);
 }
 
 fn a_signed_review_never_changes(host: Host) {

@@ -6,8 +6,9 @@ use hashbrown::HashMap;
 use crate::tree::Key;
 use crate::view::View;
 
-/// A dataset echoes the names of its tables, which are what people look for.
-const CONTAINER: f32 = 0.6;
+/// A dataset echoes the names of its tables and a term their words, but the tables are what
+/// people look for.
+const SIGNPOST: f32 = 0.6;
 
 /// Among many siblings some score well by chance. This is taken off for each factor of e in their
 /// number, up to a crowd.
@@ -26,14 +27,14 @@ fn visible_children(view: &View<'_>, key: Key) -> impl Iterator<Item = Key> {
     view.state.tree.children(key).iter().copied().filter(|&child| view.sight.sees(child))
 }
 
-fn is_container(view: &View<'_>, key: Key) -> bool {
-    visible_children(view, key).next().is_some() && view.state.tree.kind(key) != TERM
+fn is_signpost(view: &View<'_>, key: Key) -> bool {
+    visible_children(view, key).next().is_some() || view.state.tree.kind(key) == TERM
 }
 
 impl<'a> Siblings<'a> {
     pub fn new(view: &'a View<'a>, weight: f32, candidates: &HashMap<Key, f32>) -> Self {
         let mut best = HashMap::<Key, f32>::new();
-        for (&key, &score) in candidates.iter().filter(|(key, _)| !is_container(view, **key)) {
+        for (&key, &score) in candidates.iter().filter(|(key, _)| !is_signpost(view, **key)) {
             let best = best.entry(view.state.tree.node(key).parent()).or_insert(score);
             *best = best.max(score);
         }
@@ -42,8 +43,8 @@ impl<'a> Siblings<'a> {
 
     /// The tables that answer a question lie together, so each shares in the best one's score.
     pub fn lifted(&self, key: Key, score: f32) -> f32 {
-        if is_container(self.view, key) {
-            return score * CONTAINER;
+        if is_signpost(self.view, key) {
+            return score * SIGNPOST;
         }
         let best = self.best.get(&self.view.state.tree.node(key).parent());
         score + self.weight * best.map_or(score, |best| best.max(score))
