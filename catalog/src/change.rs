@@ -14,7 +14,7 @@ use crate::access::{Actor, Target};
 use crate::editing::Reporter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::Sql;
-use crate::index::RunBuilder;
+use crate::index::{Indexer, Job};
 use crate::state::State;
 use crate::tree::{Key, Tree};
 
@@ -25,7 +25,6 @@ pub(crate) struct Change<'a> {
     pub actor: Actor,
     pub issued_by: Option<String>,
     pub now: Time,
-    pub postings: RunBuilder,
     /// The entries whose stored form this change has replaced.
     pub rewritten: HashSet<Key>,
     pub owners_changed: bool,
@@ -36,6 +35,7 @@ pub(crate) struct Change<'a> {
     /// Rights are judged by the grants from before the change, so its order does not matter.
     before: &'a State,
     is_admin: bool,
+    indexer: Indexer,
 }
 
 pub(crate) struct Finished {
@@ -115,7 +115,7 @@ impl<'a> Change<'a> {
             actor,
             issued_by,
             now,
-            postings: RunBuilder::default(),
+            indexer: Indexer::default(),
             rewritten: HashSet::new(),
             owners_changed: false,
             restricted: HashMap::new(),
@@ -125,7 +125,7 @@ impl<'a> Change<'a> {
     }
 
     pub fn finish(mut self) -> Result<Finished> {
-        self.flush_postings()?;
+        self.state.index.add_runs(self.sql, self.indexer.finish()?)?;
         if !Arc::ptr_eq(&self.state.tree, &self.before.tree) {
             Arc::make_mut(&mut self.state.tree).save(self.sql, &self.before.tree)?;
         }
@@ -134,8 +134,8 @@ impl<'a> Change<'a> {
         Ok(Finished { state, rewritten, owners_changed })
     }
 
-    pub fn flush_postings(&mut self) -> Result<()> {
-        self.state.index.add_run(self.sql, std::mem::take(&mut self.postings))
+    pub fn index(&mut self, job: Job) -> Result<()> {
+        self.state.index.add_runs(self.sql, self.indexer.take(job)?)
     }
 
     pub fn tree_mut(&mut self) -> &mut Tree {

@@ -42,7 +42,7 @@ impl Settings {
             provider: ProviderSettings::read(&variable)?,
             admin_token: variable("CAIRN_ADMIN_TOKEN"),
             demo_accounts: demo_accounts.unwrap_or_default(),
-            cache_bytes: if cfg!(target_arch = "wasm32") { 15 * MIB } else { 32 * MIB },
+            cache_bytes: if cfg!(target_arch = "wasm32") { 12 * MIB } else { 32 * MIB },
         })
     }
 }

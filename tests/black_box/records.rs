@@ -7,6 +7,7 @@ on_both_hosts!(
     a_crawl_keeps_what_people_said,
     a_column_comes_back_with_its_notes,
     a_deleted_entry_comes_back_with_its_notes_and_grants,
+    a_long_import_rewrites_and_deletes_whole_or_not_at_all,
     a_table_is_as_sensitive_as_its_columns,
     ids_and_column_names_are_kept_as_written,
     lineage_follows_direction_and_depth_round_a_cycle,
@@ -98,6 +99,24 @@ fn a_deleted_entry_comes_back_with_its_notes_and_grants(host: Host) {
 
     admin.import(&[table(SALES, json!({}))]).ok();
     assert_eq!(ana.entry(SALES)["description"], "noted");
+}
+
+/// Long enough to be indexed on a second thread.
+fn a_long_import_rewrites_and_deletes_whole_or_not_at_all(host: Host) {
+    let server = host.start();
+    let admin = server.admin();
+    let id = |number| format!("pg:db.t{number}");
+    let said = |word| move |number| table(&id(number), json!({ "description": word }));
+    let totals = || ["walnut", "quince"].map(|word| admin.search(word)["total"].clone());
+    admin.import(&Vec::from_iter((0..300).map(said("walnut")))).ok();
+
+    let deleted = (200..290).map(|number| edit(&id(number), json!({ "delete": true })));
+    let records = Vec::from_iter((0..200).map(said("quince")).chain(deleted));
+    let fault = grant("user:nobody", "viewer", "pg:db.missing");
+    admin.import(&[records.as_slice(), &[fault]].concat()).refused(400);
+    assert_eq!(totals(), [300, 0]);
+    admin.import(&records).ok();
+    assert_eq!(totals(), [10, 200]);
 }
 
 fn a_table_is_as_sensitive_as_its_columns(host: Host) {

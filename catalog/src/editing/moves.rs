@@ -65,7 +65,7 @@ impl Change<'_> {
                 )));
             }
             // Its path is among the words that it is found by.
-            self.index_entry(below, &layers, true)?;
+            self.index_entry(below, layers, true)?;
         }
         self.audit("place", Outcome::Updated, Some(key), &to.to_string(), &format!("from {id}"))
     }

@@ -10,6 +10,7 @@ use super::layers::LAYERS;
 use super::{Card, Layer, Layers};
 use crate::change::Change;
 use crate::error::{Error, Result};
+use crate::index::Job;
 use crate::tree::{Facts, Key, Tag, TagId};
 
 /// The type of an entry that nobody gave one, from its system and how deep it lies.
@@ -77,7 +78,7 @@ impl Change<'_> {
     pub(crate) fn index_entry(
         &mut self,
         key: Key,
-        layers: &Layers,
+        layers: Layers,
         is_replacing: bool,
     ) -> Result<()> {
         self.rewritten.insert(key);
@@ -90,20 +91,16 @@ impl Change<'_> {
             return Err(too_large(format_args!("{} linked terms", limits::ENTRY_TERMS)));
         }
         self.review_vector(key, &merged)?;
-        // A run holds an entry once, and one change can both edit and move it.
-        if self.postings.holds(key) {
-            self.flush_postings()?;
-        }
         let path = self.state.tree.path(key);
         let kind =
             merged.kind.as_deref().unwrap_or(default_type(&path, !merged.columns.is_empty()));
-        self.postings.add_entry(key, &path, kind, &merged);
         let name = merged.name.as_deref().or(path.last().copied()).unwrap_or_default().to_owned();
+        let (path, kind) = (path.into_iter().map(str::to_owned).collect(), kind.to_owned());
 
         let labels =
             merged.notes.labels().map(|(k, v)| Tag::Label { key: k.clone(), value: v.clone() });
         let location = merged.location.clone().filter(|text| !text.is_empty()).map(Tag::Location);
-        let tags = [Tag::Type(kind.to_owned())].into_iter().chain(location).chain(labels);
+        let tags = [Tag::Type(kind.clone())].into_iter().chain(location).chain(labels);
         let (sql, tree) = (self.sql, self.tree_mut());
         let tags = tags.chain(terms.into_iter().map(Tag::Term)).chain(related.map(Tag::Related));
         let tags = tags.map(|tag| tree.tag_id(sql, tag)).collect::<Result<Vec<TagId>>>()?;
@@ -126,9 +123,7 @@ impl Change<'_> {
             CARDS.remove(sql, key)?;
         }
         CARDS.add(sql, key, &Card::encode(&merged)?)?;
-        if self.postings.is_full() {
-            self.flush_postings()?;
-        }
-        Ok(())
+        drop(merged);
+        self.index(Job::Add { key, path, kind, layers: Box::new(layers) })
     }
 }

@@ -17,6 +17,7 @@ use crate::access::Target;
 use crate::change::{Change, Outcome, check_name};
 use crate::editing::differences;
 use crate::error::{Error, Result};
+use crate::index::Job;
 use crate::store::as_stored;
 use crate::tree::{Facts, Key, ROOT, Tag};
 
@@ -164,7 +165,7 @@ impl Change<'_> {
         let is_replacing = before.is_some();
         drop(before);
         self.store_layers(key, &layers, is_replacing)?;
-        self.index_entry(key, &layers, is_replacing)?;
+        self.index_entry(key, layers, is_replacing)?;
         let speakers: Vec<&str> =
             speakers.iter().map(|name| name.as_deref().unwrap_or(PERSON)).collect();
         self.audit("entry", outcome, Some(key), &id, &speakers.join(", "))?;
@@ -223,7 +224,7 @@ impl Change<'_> {
         self.store_layers(key, &Layers { retired: true, ..self.draft(key)?.layers }, true)?;
         self.rewritten.insert(key);
         CARDS.remove(self.sql, key)?;
-        self.postings.remove_entry(key);
+        self.index(Job::Remove(key))?;
         self.tree_mut().set_facts(key, None);
         self.audit("entry", Outcome::Deleted, Some(key), &id.to_string(), "")?;
         self.remember(key, Outcome::Deleted, &[])?;

@@ -1,6 +1,7 @@
 //! Gathers the postings of one change in memory, and writes them as a segment.
 
 use std::hash::BuildHasher;
+use std::mem;
 use std::ops::Range;
 
 use foldhash::fast::RandomState;
@@ -19,9 +20,9 @@ const RUN_POSTINGS: usize = 250_000;
 pub(super) const ENTRY_POSTINGS: usize = 200_000;
 
 #[derive(Default)]
-pub(crate) struct RunBuilder {
-    pub(super) added: RoaringBitmap,
-    pub(super) removed: RoaringBitmap,
+pub(super) struct RunBuilder {
+    added: RoaringBitmap,
+    removed: RoaringBitmap,
     hasher: RandomState,
     table: HashTable<Slot>,
     /// Where each term is in `term_bytes`, by its number.
@@ -33,6 +34,14 @@ pub(crate) struct RunBuilder {
     entries: Vec<(Key, usize)>,
     /// Where the postings of the entry being added start.
     entry_start: usize,
+}
+
+/// A run that is ready to be stored.
+pub(crate) struct Written {
+    pub(super) added: RoaringBitmap,
+    pub(super) removed: RoaringBitmap,
+    /// `None` if nothing was added.
+    pub(super) files: Option<SegmentFiles>,
 }
 
 /// All that noting a word again needs, in one place: this lookup is the bulk of an import's work.
@@ -136,7 +145,13 @@ impl RunBuilder {
         self.added.insert(key);
     }
 
-    pub(super) fn write(self) -> Result<SegmentFiles> {
+    pub(super) fn write(mut self) -> Result<Written> {
+        let (added, removed) = (mem::take(&mut self.added), mem::take(&mut self.removed));
+        let files = (!added.is_empty()).then(|| self.segment()).transpose()?;
+        Ok(Written { added, removed, files })
+    }
+
+    fn segment(self) -> Result<SegmentFiles> {
         let Self { table, terms, term_bytes, postings, entries, .. } = self;
         drop(table);
         let starts = [0].into_iter().chain(entries.iter().map(|&(_, end)| end));

@@ -6,6 +6,7 @@
 
 mod builder;
 mod document;
+mod indexer;
 mod list;
 mod merge;
 mod posting;
@@ -18,8 +19,9 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-pub(crate) use self::builder::RunBuilder;
+use self::builder::{RunBuilder, Written};
 pub(crate) use self::document::{NAME_PART_BYTES, SHORTEST_INSIDE};
+pub(crate) use self::indexer::{Indexer, Job};
 pub(crate) use self::list::List;
 pub(crate) use self::merge::Merge;
 pub(crate) use self::posting::{Posting, Space};
@@ -57,8 +59,12 @@ impl Index {
     }
 
     /// Stores what a change has indexed, in place of what was indexed of the same entries before.
-    pub fn add_run(&mut self, sql: &dyn Sql, builder: RunBuilder) -> Result<()> {
-        let replaced = &builder.added | &builder.removed;
+    pub fn add_runs(&mut self, sql: &dyn Sql, runs: Vec<Written>) -> Result<()> {
+        runs.into_iter().try_for_each(|run| self.add_run(sql, run))
+    }
+
+    fn add_run(&mut self, sql: &dyn Sql, Written { added, removed, files }: Written) -> Result<()> {
+        let replaced = &added | &removed;
         for run in self.runs.iter_mut().filter(|run| !run.keys.is_disjoint(&replaced)) {
             let stale = &run.stale | (&run.keys & &replaced);
             if stale != run.stale {
@@ -66,15 +72,11 @@ impl Index {
                 run.save(sql)?;
             }
         }
-        if builder.added.is_empty() {
-            return Ok(());
-        }
-        let (id, keys, stale) =
-            (self.storage.new_id(), builder.added.clone(), &builder.added & &builder.removed);
-        let files = builder.write()?;
+        let Some(files) = files else { return Ok(()) };
+        let (id, stale) = (self.storage.new_id(), &added & &removed);
         let postings = files.postings;
         let segment = Segment::save(sql, &self.storage, id, Vec::new(), &files)?;
-        let run = Run::new(id, vec![Arc::new(segment)], postings, keys, stale);
+        let run = Run::new(id, vec![Arc::new(segment)], postings, added, stale);
         run.save(sql)?;
         self.runs.push(Arc::new(run));
         Ok(())
