@@ -76,8 +76,9 @@ fn an_owner_keeps_or_revokes_each_reader_and_signs(host: Host) {
 
 fn a_review_says_what_else_a_revocation_closes(host: Host) {
     let server = company(host);
-    let [olga] = people(&server, ["olga"]);
-    olga.import(&[grant("user:ana", "reader", SALES), grant("user:bo", "reader", BUYERS)]).ok();
+    let [olga, ana] = people(&server, ["olga", "ana"]);
+    olga.import(&[grant("user:bo", "reader", BUYERS)]).ok();
+    olga.approve(&ana.asks_for(SALES)).ok();
     let mut reviews = olga.awaits(2, "review").into_iter().map(|task| read(&olga, &id_of(&task)));
     let review = reviews.find(|review| review["classification"] == "Confidential").unwrap();
     let others = ["user:ana", "user:bo"].map(|who| reader(&review, who)["other_tables"].clone());
