@@ -1,12 +1,14 @@
 //! What the catalog does by itself: it reminds, escalates, and opens and closes reviews and findings.
 
+use std::collections::VecDeque;
+use std::mem;
 use std::time::Duration;
 
 use cairn_shared::Time;
 use cairn_shared::access::FIRST_ADMIN;
 use cairn_shared::task::{Step, TaskState};
 use chrono::{Months, TimeDelta};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use parking_lot::Mutex;
 
 use super::store::tasks_where;
@@ -22,25 +24,46 @@ use crate::view::View;
 const CATALOG: &str = "user:cairn";
 
 const BETWEEN_ROUNDS: TimeDelta = TimeDelta::hours(1);
-/// A burst of changes is followed by one round.
+/// A burst of changes is followed by one round, but cannot put it off for longer than this.
 const AFTER_A_CHANGE: TimeDelta = TimeDelta::seconds(1);
+const LONGEST_BURST: TimeDelta = TimeDelta::seconds(10);
 const BETWEEN_REMINDERS: TimeDelta = TimeDelta::days(7);
 const NOTIFICATIONS_KEPT: TimeDelta = TimeDelta::days(90);
 
-/// So that one round never holds the worker for long.
-const CHORES_A_ROUND: usize = 200;
+/// So that requests are answered between the slices of a long round.
+const CHORES_A_SLICE: usize = 20;
 
-/// When the next round is due.
 #[derive(Default)]
-pub(crate) struct Rounds(Mutex<Time>);
+pub(crate) struct Rounds {
+    schedule: Mutex<Schedule>,
+    /// What the latest round found and has not done yet.
+    chores: Mutex<VecDeque<Chore>>,
+}
+
+#[derive(Default)]
+struct Schedule {
+    next: Time,
+    /// The first change since the latest round.
+    burst_began: Option<Time>,
+}
 
 impl Rounds {
     /// Asks for a round soon. True if none was that near.
     pub fn hasten(&self, now: Time) -> bool {
-        let mut next = self.0.lock();
-        let was_far = *next > now + AFTER_A_CHANGE;
-        *next = (*next).min(now + AFTER_A_CHANGE);
-        was_far
+        let mut schedule = self.schedule.lock();
+        let latest = *schedule.burst_began.get_or_insert(now) + LONGEST_BURST;
+        let next = latest.min(now + AFTER_A_CHANGE);
+        mem::replace(&mut schedule.next, next) > next
+    }
+
+    /// Whether a round is due. If so, it counts as begun.
+    fn begin(&self, now: Time) -> bool {
+        let mut schedule = self.schedule.lock();
+        let is_due = schedule.next <= now;
+        if is_due {
+            *schedule = Schedule { next: now + BETWEEN_ROUNDS, burst_began: None };
+        }
+        is_due
     }
 }
 
@@ -54,61 +77,88 @@ pub(crate) struct Condition {
     pub again_after: Option<Months>,
 }
 
+/// A task goes by its key, since a person may change it before its chore is done.
 enum Chore {
-    Remind(Stored),
+    Remind(u32),
     /// Its condition has ended, or the next task for it is due.
-    Release(Stored),
-    Open(Condition),
+    Release(u32),
+    Open(Box<Condition>),
+    ForgetOldNotifications,
+}
+
+/// The little that a round reads of each task that was opened for a condition.
+struct Standing {
+    key: u32,
+    created: Time,
+    is_pending: bool,
 }
 
 impl View<'_> {
-    fn chores(&self) -> Result<Vec<Chore>> {
-        let due = tasks_where!("remind <= ? ORDER BY remind LIMIT 200");
-        let reminders = Stored::all(self.sql, due, params![self.now])?;
-        let standing = Stored::all(self.sql, tasks_where!("standing IS NOT NULL"), &[])?;
-        let mut standing: HashMap<_, _> =
-            standing.into_iter().map(|task| ((task.entry, task.standing.clone()), task)).collect();
-        let mut chores = Vec::new();
+    fn chores(&self) -> Result<VecDeque<Chore>> {
+        let due = "SELECT key FROM tasks WHERE remind <= ? ORDER BY remind";
+        let mut chores =
+            self.sql.all(due, params![self.now], |row| row.integer().map(Chore::Remind))?;
+        let (mut standing, mut signed) = (HashMap::new(), HashSet::new());
+        let statement = "SELECT entry, standing, key, created, pending, \
+                         NOT pending AND json_extract(matter, '$.review') IS NOT NULL \
+                         FROM tasks WHERE standing IS NOT NULL";
+        self.sql.each(statement, &[], |row| {
+            let condition: (Key, String) = (row.integer()?, row.string()?);
+            let (key, created) = (row.integer()?, row.time()?);
+            let is_pending = row.integer::<u8>()? != 0;
+            standing.insert(condition, Standing { key, created, is_pending });
+            signed.extend((row.integer::<u8>()? != 0).then_some(key));
+            Ok(())
+        })?;
         for condition in self.findings().into_iter().chain(self.reviews_called_for()) {
-            let Some(task) = standing.remove(&(condition.entry, Some(condition.standing.clone())))
-            else {
-                chores.push(Chore::Open(condition));
+            let Some(task) = standing.remove(&(condition.entry, condition.standing.clone())) else {
+                chores.push(Chore::Open(condition.into()));
                 continue;
             };
             let next = condition.again_after.and_then(|wait| task.created.checked_add_months(wait));
-            if !task.state.is_pending() && next.is_some_and(|next| next <= self.now) {
-                chores.extend([Chore::Release(task), Chore::Open(condition)]);
+            if !task.is_pending && next.is_some_and(|next| next <= self.now) {
+                chores.extend([Chore::Release(task.key), Chore::Open(condition.into())]);
             }
         }
         // A signed review counts for its whole period, also if nobody reads the data for a while.
-        let is_signed =
-            |task: &Stored| matches!(task.matter, Matter::Review(_)) && !task.state.is_pending();
-        let ended = standing.into_values().filter(|task| !is_signed(task));
-        chores.extend(ended.map(Chore::Release));
-        Ok(reminders.into_iter().map(Chore::Remind).chain(chores).collect())
+        let ended = standing.into_values().filter(|task| !signed.contains(&task.key));
+        chores.extend(ended.map(|task| Chore::Release(task.key)));
+        if !chores.is_empty() {
+            chores.push(Chore::ForgetOldNotifications);
+        }
+        Ok(chores.into())
     }
 }
 
 impl Change<'_> {
     fn do_chore(&mut self, chore: Chore) -> Result<()> {
         match chore {
-            Chore::Remind(task) => self.remind(task),
-            Chore::Open(Condition { entry, standing, matter, text, .. }) => {
+            Chore::Remind(key) => {
+                let due = tasks_where!("key = ? AND remind <= ?");
+                let task = Stored::all(self.sql, due, params![key, self.now])?.pop();
+                task.map_or(Ok(()), |task| self.remind(task))
+            }
+            Chore::Release(key) => {
+                let task = Stored::all(self.sql, tasks_where!("key = ?"), params![key])?.pop();
+                task.map_or(Ok(()), |task| self.release(task))
+            }
+            Chore::Open(condition) => {
+                let Condition { entry, standing, matter, text, .. } = *condition;
                 self.open_task(Opening { entry, matter, text, standing: Some(standing) }).map(drop)
             }
-            Chore::Release(mut task) => {
-                task.standing = None;
-                if !task.state.is_pending() {
-                    return self.save_task(&task);
-                }
-                self.close_task(
-                    &mut task,
-                    TaskState::Done,
-                    Step::Resolved,
-                    "This no longer applies.",
-                )
+            Chore::ForgetOldNotifications => {
+                let old = params![self.now - NOTIFICATIONS_KEPT];
+                self.sql.execute("DELETE FROM notifications WHERE at < ?", old)
             }
         }
+    }
+
+    fn release(&self, mut task: Stored) -> Result<()> {
+        task.standing = None;
+        if !task.state.is_pending() {
+            return self.save_task(&task);
+        }
+        self.close_task(&mut task, TaskState::Done, Step::Resolved, "This no longer applies.")
     }
 
     fn remind(&self, mut task: Stored) -> Result<()> {
@@ -141,32 +191,51 @@ impl Change<'_> {
 }
 
 impl Catalog {
-    /// Makes a round if one is due, and says how long it is until the next.
+    /// Begins a round if one is due, does a slice of its chores, and says when to call again.
     pub(crate) fn make_round(&self) -> Result<Duration> {
         let now = self.now();
-        let is_due = {
-            let mut next = self.rounds.0.lock();
-            let is_due = *next <= now;
-            *next = if is_due { now + BETWEEN_ROUNDS } else { *next };
-            is_due
-        };
-        if is_due && self.has_chores(now)? {
-            // Whatever is left over, or fails, is taken up again soon.
-            self.rounds.hasten(now);
-            self.change(|_, _| Ok((CATALOG.to_owned(), None)), |change| self.do_chores(change))?;
+        // What fails is found again by the next round.
+        let has_more = self.do_slice(now).inspect_err(|_| _ = self.rounds.hasten(now))?;
+        let next = if has_more { now } else { self.rounds.schedule.lock().next };
+        Ok((next - now).to_std().unwrap_or_default())
+    }
+
+    /// Says whether any chores are left.
+    fn do_slice(&self, now: Time) -> Result<bool> {
+        let mut chores = self.rounds.chores.lock();
+        // Taken out, so that nothing is left to follow a slice that fails.
+        let mut left = mem::take(&mut *chores);
+        if self.rounds.begin(now) {
+            left = self.view(&self.snapshot.read(), FIRST_ADMIN, now).chores()?;
         }
-        Ok((*self.rounds.0.lock() - now).to_std().unwrap_or_default())
+        if left.is_empty() {
+            return Ok(false);
+        }
+        let mut slice = left.drain(..left.len().min(CHORES_A_SLICE));
+        let work = |change: &mut Change<'_>| slice.try_for_each(|chore| change.do_chore(chore));
+        self.change(|_, _| Ok((CATALOG.to_owned(), None)), work)?;
+        drop(slice);
+        *chores = left;
+        Ok(!chores.is_empty())
     }
+}
 
-    fn has_chores(&self, now: Time) -> Result<bool> {
-        Ok(!self.view(&self.snapshot.read(), FIRST_ADMIN, now).chores()?.is_empty())
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    /// Looks again, since a person may have got there first.
-    fn do_chores(&self, change: &mut Change<'_>) -> Result<()> {
-        let chores = self.view(&self.snapshot.read(), FIRST_ADMIN, change.now).chores()?;
-        let old = params![change.now - NOTIFICATIONS_KEPT];
-        change.sql.execute("DELETE FROM notifications WHERE at < ?", old)?;
-        chores.into_iter().take(CHORES_A_ROUND).try_for_each(|chore| change.do_chore(chore))
+    #[test]
+    fn a_burst_of_changes_puts_a_round_off_but_not_for_ever() {
+        let rounds = Rounds::default();
+        let at = |tenths: i64| Time::default() + TimeDelta::milliseconds(100 * tenths);
+        assert!(rounds.begin(at(0)));
+        let changes_then_looks = |tenths: &i64| {
+            rounds.hasten(at(*tenths));
+            rounds.begin(at(*tenths))
+        };
+        assert_eq!(Vec::from_iter((1..150).filter(changes_then_looks)), [101]);
+        assert!(!rounds.begin(at(158)));
+        assert!(rounds.begin(at(159)));
+        assert!(rounds.hasten(at(200)), "the worker must be woken from its hour of sleep");
     }
 }

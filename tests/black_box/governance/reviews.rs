@@ -1,10 +1,13 @@
 //! Access reviews, from opening to the signed record.
 
+use std::collections::BTreeSet;
+
 use super::*;
 
 on_both_hosts!(
     an_owner_keeps_or_revokes_each_reader_and_signs,
     a_review_says_what_else_a_revocation_closes,
+    many_reviews_open_once_each,
     a_signed_review_never_changes,
     a_reader_from_above_is_referred_to_the_owner_above,
     a_table_with_its_own_owner_has_its_own_review,
@@ -83,6 +86,21 @@ fn a_review_says_what_else_a_revocation_closes(host: Host) {
     let review = reviews.find(|review| review["classification"] == "Confidential").unwrap();
     let others = ["user:ana", "user:bo"].map(|who| reader(&review, who)["other_tables"].clone());
     assert_eq!(others, [2, 0]);
+}
+
+/// More than one slice of a round.
+fn many_reviews_open_once_each(host: Host) {
+    let server = company(host);
+    let [hana, admin] = people(&server, ["hana", "admin"]);
+    let secret = |n| table(&format!("pg:hr.d{n}.pay"), json!({ "classification": "Confidential" }));
+    admin.import(&Vec::from_iter((0..44).map(secret))).ok();
+    let reading = grant("user:uma", "reader", "pg:hr");
+    hana.import(std::slice::from_ref(&reading)).ok();
+    let on: BTreeSet<_> = hana.awaits(45, "review").iter().map(|it| it["on"].to_string()).collect();
+    assert_eq!(on.len(), 45);
+    hana.import(&[with(reading, json!({ "delete": true }))]).ok();
+    wait_until("all have closed", || hana.tasks("inbox", "review").is_empty());
+    assert_eq!(hana.tasks("closed", "review").len(), 45);
 }
 
 fn a_signed_review_never_changes(host: Host) {

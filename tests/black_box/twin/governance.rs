@@ -18,6 +18,8 @@ on_both_hosts!(tasks_and_products_tell_nothing_hidden);
 
 const DEEDS: usize = 60;
 const KINDS: [&str; 4] = ["access", "consent", "question", "proposal"];
+/// Longer than the lull that the catalog waits for, before it looks for reviews and findings.
+const LULL: Duration = Duration::from_millis(1500);
 /// Longer than the catalog takes to open its reviews and findings.
 const SETTLING: Duration = Duration::from_secs(20);
 
@@ -138,6 +140,8 @@ fn twin_of(
 }
 
 fn compare(real: &Side, twin: &Side, model: &Model, tally: &mut Tally) -> Vec<String> {
+    // Until then the two could agree only because neither has opened any.
+    std::thread::sleep(LULL);
     let start = Instant::now();
     let opened = loop {
         let opened = [real, twin].map(Side::opened_by_the_catalog);

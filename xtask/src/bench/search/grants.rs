@@ -1,6 +1,6 @@
 //! What a change of grants costs the next search, in a catalog with many people and grants.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use cairn_shared::search::{Mode, SearchPage};
@@ -23,6 +23,8 @@ const GROUPS_OF_A_USER: usize = 8;
 /// The others are each inside one of these.
 const OUTER_GROUPS: usize = 200;
 const CHANGES: usize = 300;
+/// Long enough to meet the background round that follows the changes.
+const AFTERWARDS: Duration = Duration::from_secs(3);
 const TARGET: Target = Target::AtMost(10.0);
 
 /// The workload's own users are among them, and keep their teams.
@@ -82,6 +84,19 @@ fn measure_changes(cairn: &Cairn, workload: &Workload, rng: &mut Rng) -> Result<
     Ok(times.map(Latencies::new))
 }
 
+/// In milliseconds.
+fn slowest_afterwards(cairn: &Cairn, workload: &Workload) -> Result<f64> {
+    let (mut connection, end) =
+        (Connection::open(cairn.catalog.address())?, Instant::now() + AFTERWARDS);
+    let mut times = Vec::new();
+    for words in workload.queries.measured.iter().cycle().take_while(|_| Instant::now() < end) {
+        let (search, start) = (cairn.search(0, words)?, Instant::now());
+        connection.send(&search)?;
+        times.push(start.elapsed());
+    }
+    Ok(Latencies::new(times).percentile(100))
+}
+
 pub fn run(options: &Options, seed: u64) -> Result<()> {
     let corpus = corpus::read(&project::root().join(&options.corpus))?;
     let workload = Workload::generate(&corpus, options.tables, seed)?;
@@ -91,6 +106,7 @@ pub fn run(options: &Options, seed: u64) -> Result<()> {
         "first search, median",
         "p99",
         "warm search, median",
+        "slowest search afterwards",
         "first against warm",
         "wasm memory (MB)",
     ];
@@ -115,6 +131,7 @@ pub fn run(options: &Options, seed: u64) -> Result<()> {
             first.percentile(50),
             first.percentile(99),
             warm.percentile(50),
+            slowest_afterwards(&cairn, &workload)?,
         ];
         let verdict =
             TARGET.verdict(first.percentile(50), Some(warm.percentile(50))).unwrap_or_default();
