@@ -32,7 +32,11 @@ pub fn show_value(field: &Field, value: &Value, name: Option<&str>) -> AnyView {
         (_, Value::Null) => return span("muted", "None"),
         (Field::Aspect(kind), _) => return show_aspect(kind, value),
         (Field::Term(id) | Field::Related(id), _) => name.unwrap_or(id.last_segment()).to_owned(),
-        (Field::Owner(who) | Field::Steward(who), _) => name.unwrap_or(who.id()).to_owned(),
+        (Field::Owner(who) | Field::Steward(who), _) => {
+            let end = value.as_str().and_then(|end| end.parse().ok());
+            let until = end.map(|end| format!(", until {}", format::day(end)));
+            format!("{}{}", name.unwrap_or(who.id()), until.unwrap_or_default())
+        }
         (Field::Status, _) => format::capitalized(&format::value(value)),
         _ => name.map_or_else(|| format::value(value), str::to_owned),
     };

@@ -118,9 +118,15 @@ impl Change<'_> {
         if outcome == Outcome::Unchanged {
             return Ok(outcome);
         }
-        let holds = |held: Option<&Held>| held.is_some_and(|held| in_force(held.expires, self.now));
-        let (held_before, holds_now) =
-            (holds(self.state.grants.find(held)), holds(granted.then_some(held)));
+        // History keeps the end too, so that a revert does not bring a role back for ever.
+        let standing = |held: Option<&Held>| match held {
+            Some(held) if in_force(held.expires, self.now) => {
+                held.expires.map_or(json!(true), |end| json!(end))
+            }
+            _ => json!(null),
+        };
+        let (before, after) =
+            (standing(self.state.grants.find(held)), standing(granted.then_some(held)));
         let (target, principal) = (held.target.to_string(), held.principal.to_string());
         let is_to_self = granted && self.is_own(&held.principal);
         let grants = Arc::make_mut(&mut self.state.grants);
@@ -154,10 +160,8 @@ impl Change<'_> {
         };
         // Who owns and who stewards an entry is there for all its viewers to see; other grants are not.
         if let Some((key, field)) =
-            entry.filter(|&key| key != ROOT && held_before != holds_now).zip(field)
+            entry.filter(|&key| key != ROOT && before.is_null() != after.is_null()).zip(field)
         {
-            let [before, after] =
-                [held_before, holds_now].map(|holds| json!(holds.then_some(true)));
             self.remember(key, Outcome::Updated, &[Difference::of_field(field, before, after)])?;
         }
         Ok(outcome)

@@ -3,7 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cairn_shared::access::{Resource, Role};
+use cairn_shared::Time;
+use cairn_shared::access::{Principal, Resource, Role};
 use cairn_shared::edit::{Edit, Edits, Field};
 use cairn_shared::limits;
 use cairn_shared::record::{EntryRecord, GrantRecord};
@@ -79,14 +80,7 @@ impl Change<'_> {
             Field::Owner(principal) | Field::Steward(principal) => {
                 let role =
                     if matches!(edit.field, Field::Owner(_)) { Role::Owner } else { Role::Steward };
-                let (principal, on, delete) =
-                    (principal.clone(), Resource::Entry(edit.id.clone()), !is_set(&edit.value)?);
-                // Naming someone who has the role already leaves its end as it is.
-                let lasting = Held { target: Target::Entry(key), principal, role, expires: None };
-                let expires = self.state.grants.find(&lasting).and_then(|held| held.expires);
-                let (principal, expires) =
-                    (lasting.principal, expires.filter(|&end| !delete && end > self.now));
-                self.apply_grant(GrantRecord { principal, role, on, expires, delete })?;
+                self.edit_role(key, edit, principal.clone(), role)?;
                 Ok(Vec::new())
             }
             Field::Related(other) if *other == edit.id && is_set(&edit.value)? => {
@@ -119,6 +113,27 @@ impl Change<'_> {
             }
             _ => Ok(vec![(key, edit.clone())]),
         }
+    }
+
+    /// The value is `true`, null, or the time at which the role ends.
+    fn edit_role(&mut self, key: Key, edit: &Edit, principal: Principal, role: Role) -> Result<()> {
+        let on = Resource::Entry(edit.id.clone());
+        let lasting = Held { target: Target::Entry(key), principal, role, expires: None };
+        let (expires, delete) = match edit.value.as_str().map(str::parse::<Time>) {
+            Some(Ok(end)) if end > self.now => (Some(end), false),
+            Some(_) => {
+                let reason = "give true, null, or a time to come at which the role ends";
+                return Err(Error::invalid(reason).in_field("value"));
+            }
+            // Naming someone who has the role already leaves its end as it is.
+            None if is_set(&edit.value)? => {
+                let end = self.state.grants.find(&lasting).and_then(|held| held.expires);
+                (end.filter(|&end| end > self.now), false)
+            }
+            None => (None, true),
+        };
+        let principal = lasting.principal;
+        self.apply_grant(GrantRecord { principal, role, on, expires, delete }).map(drop)
     }
 
     fn edit_entry(&mut self, key: Key, edits: &[(usize, Edit)]) -> Result<()> {

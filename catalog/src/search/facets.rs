@@ -102,20 +102,36 @@ impl View<'_> {
         };
         let is_any_case = |text: &str| ticked.iter().any(|value| value.eq_ignore_ascii_case(text));
         match facet {
-            Facet::System => self.having(matches, |key| is_any_case(self.state.tree.node(self.outline.scope(key).system).segment())),
-            Facet::Classification => self.having(matches, |key| is_any_case(self.classification(key).as_str())),
-            Facet::Domain => self.having(matches, |key| self.domain(key).is_some_and(|domain| ticked.contains(&domain))),
-Facet::Layer => self.having(matches, |key| self.outline.layer(key, self.state.tree.node(key)).is_some_and(|layer| is_any_case(layer.as_str()))),
-Facet::Owner => { let owners: Vec<u32> = (0..self.outline.owners.len() as u32).filter(|&at| is_ticked(Value::Owner(at))).collect();
+            Facet::System => self.having(matches, |key| {
+                is_any_case(self.state.tree.node(self.outline.scope(key).system).segment())
+            }),
+            Facet::Classification => {
+                self.having(matches, |key| is_any_case(self.classification(key).as_str()))
+            }
+            Facet::Domain => self.having(matches, |key| {
+                self.domain(key).is_some_and(|domain| ticked.contains(&domain))
+            }),
+            Facet::Layer => self.having(matches, |key| {
+                let layer = self.outline.layer(key, self.state.tree.node(key));
+                layer.is_some_and(|layer| is_any_case(layer.as_str()))
+            }),
+            Facet::Owner => {
+                let owners: Vec<u32> = (0..self.outline.owners.len() as u32)
+                    .filter(|&at| is_ticked(Value::Owner(at)))
+                    .collect();
                 &self.owned_by(|owner| owners.contains(&owner)) & &matches
             }
-            Facet::Type => self.tagged(matches, |tag| matches!(tag, Tag::Type(kind) if is_any_case(kind))),
+            Facet::Type => {
+                self.tagged(matches, |tag| matches!(tag, Tag::Type(kind) if is_any_case(kind)))
+            }
             Facet::Labels => self.tagged(matches, |tag| {
-                matches!(tag, Tag::Label { key, value }
-                    if ticked.iter().any(|text| text.strip_prefix(key).and_then(|rest| rest.strip_prefix('=')) == Some(value)))
+                let Tag::Label { key, value } = tag else { return false };
+                let mut rests = ticked.iter().filter_map(|text| text.strip_prefix(key));
+                rests.any(|rest| rest.strip_prefix('=') == Some(value))
             }),
             Facet::Terms => {
-                let terms: Vec<Key> = ticked.iter().filter_map(|id| self.find(&id.parse().ok()?).ok()).collect();
+                let terms: Vec<Key> =
+                    ticked.iter().filter_map(|id| self.find(&id.parse().ok()?).ok()).collect();
                 self.tagged(matches, |tag| matches!(tag, Tag::Term(term) if terms.contains(term)))
             }
         }

@@ -5,6 +5,7 @@ use super::*;
 on_both_hosts!(
     access_ends_when_it_was_said_to,
     a_request_is_recalled_and_then_goes_up,
+    a_reverted_owner_keeps_their_end,
     only_a_demos_clock_can_be_moved,
 );
 
@@ -76,6 +77,22 @@ fn a_request_is_recalled_and_then_goes_up(host: Host) {
     wait_until("Olga is told again", || olga.told_of(&old).len() > told);
     pia.approve(&young).ok();
     assert_eq!(olga.told_of(&old).len(), told + 1);
+}
+
+fn a_reverted_owner_keeps_their_end(host: Host) {
+    let server = company(host);
+    let [olga] = people(&server, ["olga"]);
+    let end = "2099-01-01T00:00:00Z";
+    olga.import(&[with(grant("user:bo", "owner", ORDERS), json!({ "expires": end }))]).ok();
+    let removed = olga.edit(&[set(ORDERS, "owner:user:bo", Value::Null)]).ok();
+    let history = olga.get(&format!("{}/history", entry_path(ORDERS))).ok();
+    let before = &history["events"][0]["changes"][0]["before"];
+    assert_eq!(before, end, "{removed}");
+    olga.edit(&[set(ORDERS, "owner:user:bo", before.clone())]).ok();
+    let access = olga.access(ORDERS);
+    let way = items(&access["all"]).iter().find(|way| way["party"]["principal"] == "user:bo");
+    assert_eq!(way.unwrap()["expires"], end);
+    olga.edit(&[set(ORDERS, "owner:user:ana", json!("2020-01-01T00:00:00Z"))]).refused(400);
 }
 
 fn only_a_demos_clock_can_be_moved(host: Host) {
