@@ -3,13 +3,12 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Path, Request};
 use axum::http::request::Parts;
-use cairn_catalog::{Error, ErrorKind};
-use http_body_util::BodyExt;
+use cairn_catalog::Error;
 use serde::de::DeserializeOwned;
 
+use crate::body::read_body;
 use crate::reply::Failure;
 
 const JSON_BYTES: usize = 64 * 1024;
@@ -59,29 +58,4 @@ impl<S: Sync, T: DeserializeOwned, const LIMIT: usize> FromRequest<S> for Input<
             serde_json::Deserializer::from_slice(if bytes.is_empty() { b"{}" } else { &bytes });
         serde_path_to_error::deserialize(&mut json).map(Self).map_err(|error| invalid(&error))
     }
-}
-
-/// Reads a body into one buffer. It never holds two copies, which the worker has no room for.
-pub(crate) async fn read_body(mut body: Body, limit: usize) -> Result<Bytes, Failure> {
-    let too_large =
-        || Error::new(ErrorKind::TooLarge, format!("this request can have at most {limit} bytes"));
-    let announced = usize::try_from(body.size_hint().lower())
-        .ok()
-        .filter(|&len| len <= limit)
-        .ok_or_else(too_large)?;
-    let mut bytes = Vec::new();
-    while let Some(frame) = body.frame().await {
-        let frame =
-            frame.map_err(|error| Error::invalid(format!("the request was cut short: {error}")))?;
-        let Ok(data) = frame.into_data() else { continue };
-        if bytes.len() + data.len() > limit {
-            return Err(too_large().into());
-        }
-        if bytes.is_empty() && body.is_end_stream() {
-            return Ok(data);
-        }
-        bytes.reserve(announced.saturating_sub(bytes.len()));
-        bytes.extend_from_slice(&data);
-    }
-    Ok(bytes.into())
 }

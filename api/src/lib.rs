@@ -2,6 +2,7 @@
 //! the caller, and renders.
 
 mod auth;
+mod body;
 mod extract;
 mod lookup;
 mod openapi;

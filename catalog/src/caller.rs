@@ -165,13 +165,9 @@ impl Caller {
     }
 
     /// Applies JSON Lines, whole or not at all.
-    pub fn import(&self, body: &[u8]) -> Result<ImportSummary> {
-        self.change(|change| change.import(body))
-    }
-
-    /// Imports as [`Self::import`] does, and says what that changes in each entry.
-    pub fn import_reporting(&self, body: &[u8], dry_run: bool) -> Result<Report> {
-        self.report(dry_run, |change| change.import(body).map(drop))
+    /// A line break stands between each piece and the next.
+    pub fn import(&self, pieces: &[Vec<u8>]) -> Result<ImportSummary> {
+        self.change(|change| change.import(&Vec::from_iter(pieces.iter().map(Vec::as_slice))))
     }
 
     /// Applies several imports and then moves entries, all at once, and reports on it. An error's

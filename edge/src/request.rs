@@ -1,5 +1,7 @@
 //! A worker's request as the router takes it.
 
+use std::collections::VecDeque;
+use std::convert::Infallible;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
@@ -13,6 +15,8 @@ use wasm_bindgen::prelude::*;
 use worker::js_sys::{Array, Uint8Array};
 use worker::wasm_bindgen_futures::JsFuture;
 use worker::web_sys::{self, ReadableStream, ReadableStreamDefaultReader};
+
+const FRAME_BYTES: u32 = 128 * 1024;
 
 #[wasm_bindgen]
 extern "C" {
@@ -42,6 +46,34 @@ impl HttpBody for Oversized {
     }
 }
 
+/// A body that has arrived in JavaScript's memory, and crosses to wasm's a frame at a time.
+struct Gathered {
+    chunks: VecDeque<Uint8Array>,
+    left: u64,
+}
+
+impl HttpBody for Gathered {
+    type Data = Bytes;
+    type Error = Infallible;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        _: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Self::Error>>> {
+        let Some(mut chunk) = self.chunks.pop_front() else { return Poll::Ready(None) };
+        if chunk.length() > FRAME_BYTES {
+            self.chunks.push_front(chunk.subarray(FRAME_BYTES, chunk.length()));
+            chunk = chunk.subarray(0, FRAME_BYTES);
+        }
+        self.left -= u64::from(chunk.length());
+        Poll::Ready(Some(Ok(Frame::data(chunk.to_vec().into()))))
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        SizeHint::with_exact(self.left)
+    }
+}
+
 /// `None` if the request is malformed or breaks off.
 pub async fn read(request: &web_sys::Request) -> Option<Request> {
     let headers = headers(request)?;
@@ -67,7 +99,7 @@ fn headers(request: &web_sys::Request) -> Option<HeaderMap> {
     Some(headers)
 }
 
-/// A body gathers in JavaScript's memory and then crosses whole. As its handler runs without a
+/// A body gathers in JavaScript's memory and then crosses. As its handler runs without a
 /// pause, wasm memory, which never shrinks, holds one body at a time however many are arriving.
 async fn body(
     request: &web_sys::Request,
@@ -81,13 +113,8 @@ async fn body(
         None => chunks_within(stream, IMPORT_BYTES).await,
     };
     let Some(chunks) = chunks.ok()? else { return Some(Body::new(Oversized)) };
-
-    let mut bytes = vec![0; chunks.iter().map(|chunk| chunk.length() as usize).sum()];
-    let mut rest = bytes.as_mut_slice();
-    for chunk in chunks {
-        chunk.copy_to(rest.split_off_mut(..chunk.length() as usize)?);
-    }
-    Some(bytes.into())
+    let left = chunks.iter().map(|chunk| u64::from(chunk.length())).sum();
+    Some(Body::new(Gathered { chunks: chunks.into(), left }))
 }
 
 async fn whole(request: &web_sys::Request) -> Result<Uint8Array, JsValue> {

@@ -8,6 +8,7 @@ on_both_hosts!(
     a_column_comes_back_with_its_notes,
     a_deleted_entry_comes_back_with_its_notes_and_grants,
     a_long_import_rewrites_and_deletes_whole_or_not_at_all,
+    lines_keep_their_numbers_in_a_large_body,
     a_table_is_as_sensitive_as_its_columns,
     ids_and_column_names_are_kept_as_written,
     lineage_follows_direction_and_depth_round_a_cycle,
@@ -117,6 +118,18 @@ fn a_long_import_rewrites_and_deletes_whole_or_not_at_all(host: Host) {
     assert_eq!(totals(), [300, 0]);
     admin.import(&records).ok();
     assert_eq!(totals(), [10, 200]);
+}
+
+/// A large body is read in pieces, and some of these lines are longer than a piece.
+fn lines_keep_their_numbers_in_a_large_body(host: Host) {
+    let server = host.start();
+    let admin = server.admin();
+    let words = |number: usize| "é ".repeat(number * number * 37 % 90_000) + "end";
+    let line = |n| table(&format!("pg:db.t{n}"), json!({ "description": words(n) })).to_string();
+    let text = format!("\u{feff}{}", Vec::from_iter((0..50).map(line)).join("\r\n\n"));
+    assert_eq!(admin.import_text(format!("{text}\n{{")).refused(400)["line"], 100);
+    assert_eq!(admin.import_text(&text).ok()["records"], 50);
+    assert!((0..50).all(|n| admin.entry(&format!("pg:db.t{n}"))["description"] == words(n)));
 }
 
 fn a_table_is_as_sensitive_as_its_columns(host: Host) {

@@ -11,7 +11,8 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::auth::SignedIn;
-use crate::extract::{Id, Input, Params, read_body};
+use crate::body::read_body;
+use crate::extract::{Id, Input, Params};
 use crate::lookup::Seen;
 use crate::reply::{Json, Reply};
 

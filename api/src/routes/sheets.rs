@@ -11,7 +11,8 @@ use cairn_shared::sheets::{
 use cairn_sheets::{Place, glossary, results};
 
 use crate::auth::SignedIn;
-use crate::extract::{Params, read_body};
+use crate::body::read_body;
+use crate::extract::Params;
 use crate::lookup::Seen;
 use crate::reply::{CSV, Failure, Json, Reply, download};
 

@@ -5,7 +5,7 @@ use cairn_shared::record::{ImportSummary, Record};
 use futures_util::stream;
 
 use crate::auth::SignedIn;
-use crate::extract::read_body;
+use crate::body::read_lines;
 use crate::reply::{JSON_LINES, Json, Reply, respond};
 
 /// Import records
@@ -16,7 +16,7 @@ use crate::reply::{JSON_LINES, Json, Reply, respond};
     request_body(content = Record, content_type = "application/x-ndjson"),
     responses((status = OK, description = "What the records did", body = ImportSummary)))]
 pub async fn import(SignedIn(caller): SignedIn, body: Body) -> Reply<ImportSummary> {
-    Ok(Json(caller.import(&read_body(body, limits::IMPORT_BYTES).await?)?))
+    Ok(Json(caller.import(&read_lines(body, limits::IMPORT_BYTES).await?)?))
 }
 
 /// Export all that the caller may see

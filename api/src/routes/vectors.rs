@@ -4,7 +4,8 @@ use cairn_shared::limits;
 use cairn_shared::meaning::{VectorPage, VectorSummary, VectorsRequest};
 
 use crate::auth::SignedIn;
-use crate::extract::{Params, read_body};
+use crate::body::read_body;
+use crate::extract::Params;
 use crate::reply::{Json, Reply};
 
 /// List the entries' vectors, to give to another catalog (admin)

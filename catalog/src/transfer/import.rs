@@ -20,11 +20,11 @@ impl Line<'_> {
 type Deletions<'a> = Vec<(&'a Line<'a>, &'a EntryId)>;
 
 impl Change<'_> {
-    pub(crate) fn import(&mut self, body: &[u8]) -> Result<ImportSummary> {
+    pub(crate) fn import(&mut self, body: &[&[u8]]) -> Result<ImportSummary> {
         self.apply_lines(body).map_err(|error| lines::first_fault(body, error))
     }
 
-    fn apply_lines(&mut self, body: &[u8]) -> Result<ImportSummary> {
+    fn apply_lines(&mut self, body: &[&[u8]]) -> Result<ImportSummary> {
         let mut lines = lines::read(body)?;
         lines.sort_by_key(|line| line.kind);
         let mut summary = ImportSummary::default();

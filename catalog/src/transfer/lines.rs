@@ -47,19 +47,27 @@ pub(super) struct Line<'a> {
     text: &'a str,
 }
 
-/// The lines that are not blank, with their numbers.
-fn numbered(body: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
-    let mut rest = Some(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body));
-    let lines = std::iter::from_fn(move || {
+fn lines_of(piece: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut rest = Some(piece);
+    std::iter::from_fn(move || {
         let text = rest?;
         let end = memchr::memchr(b'\n', text);
         rest = end.and_then(|end| text.get(end + 1..));
         text.get(..end.unwrap_or(text.len()))
-    });
-    (1..).zip(lines.map(<[u8]>::trim_ascii)).filter(|(_, line)| !line.is_empty())
+    })
 }
 
-pub(super) fn read(body: &[u8]) -> Result<Vec<Line<'_>>> {
+/// The lines that are not blank, with their numbers. A body is in pieces of whole lines.
+fn numbered<'a>(body: &[&'a [u8]]) -> impl Iterator<Item = (usize, &'a [u8])> {
+    let trimmed = |(number, line): (usize, &'a [u8])| {
+        let unmarked = line.strip_prefix("\u{feff}".as_bytes()).filter(|_| number == 1);
+        (number, unmarked.unwrap_or(line).trim_ascii())
+    };
+    let lines = body.iter().copied().flat_map(lines_of);
+    (1..).zip(lines).map(trimmed).filter(|(_, line)| !line.is_empty())
+}
+
+pub(super) fn read<'a>(body: &[&'a [u8]]) -> Result<Vec<Line<'a>>> {
     if let Some((number, _)) = numbered(body).nth(limits::IMPORT_RECORDS) {
         let reason =
             format!("a request has at most {} records; send several", limits::IMPORT_RECORDS);
@@ -72,7 +80,7 @@ pub(super) fn read(body: &[u8]) -> Result<Vec<Line<'_>>> {
 
 /// Records are applied by kind, so a fault may be met before an earlier line has been read in full.
 /// People mend files from the top: this finds a malformed line before the given one.
-pub(super) fn first_fault(body: &[u8], error: Error) -> Error {
+pub(super) fn first_fault(body: &[&[u8]], error: Error) -> Error {
     let earlier =
         numbered(body).take_while(|(number, _)| error.line.is_some_and(|line| *number < line));
     let check = |(number, text)| {

@@ -15,7 +15,7 @@ impl Change<'_> {
         for records in parts {
             let shifted =
                 |error: Error| Error { line: error.line.map(|line| done + line), ..error };
-            self.import(records.join("\n").as_bytes()).map_err(shifted)?;
+            self.import(&Vec::from_iter(records.iter().map(String::as_bytes))).map_err(shifted)?;
             done += records.len();
         }
         for (step, (from, to)) in (done + 1..).zip(moves) {
