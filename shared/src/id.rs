@@ -90,6 +90,16 @@ impl EntryId {
         (!rest.is_empty()).then(|| Self { system: self.system.clone(), segments: rest.to_vec() })
     }
 
+    pub fn child(&self, segment: &str) -> Result<Self, IdError> {
+        let segments = self.segments.iter().cloned().chain([segment.to_owned()]);
+        Self::new(&self.system, segments.collect())
+    }
+
+    /// Whether it is `other`, or lies below it.
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.system == other.system && self.segments.starts_with(&other.segments)
+    }
+
     /// The id as one URL path segment.
     pub fn url_segment(&self) -> String {
         url_encode(&self.to_string())

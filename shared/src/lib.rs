@@ -6,6 +6,7 @@ pub mod access;
 pub mod admin;
 pub mod browse;
 pub mod classification;
+pub mod crawled;
 pub mod edit;
 pub mod entry;
 pub mod explain;

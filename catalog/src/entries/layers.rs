@@ -38,6 +38,9 @@ pub(crate) struct Layers {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Layer {
+    /// It describes what another source holds.
+    #[serde(skip_serializing_if = "is_default")]
+    pub secondary: bool,
     #[serde(rename = "type", skip_serializing_if = "is_default")]
     pub kind: Option<String>,
     #[serde(skip_serializing_if = "is_default")]

@@ -80,6 +80,7 @@ impl View<'_> {
             let Layer { kind, name, synonyms, location, description, notes, columns, .. } = layer;
             Ok(EntryRecord {
                 source,
+                secondary: layer.secondary,
                 id: self.state.tree.id(key)?,
                 kind: kind.into(),
                 name: name.into(),

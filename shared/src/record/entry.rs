@@ -17,6 +17,10 @@ pub struct EntryRecord {
     /// The record replaces all that this source last said. Only admins may set it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub source: Option<String>,
+    /// With `source`: it only describes what another source holds, as dbt does a warehouse's
+    /// table. It ranks below the others, and adds no column to theirs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub secondary: bool,
     pub id: EntryId,
     #[serde(rename = "type", default, skip_serializing_if = "Patch::is_absent")]
     #[cfg_attr(feature = "schema", schema(value_type = Option<String>))]
@@ -83,6 +87,36 @@ pub struct EntryRecord {
     /// Retires the entry. A later record brings it back with its notes and grants.
     #[serde(default, skip_serializing_if = "is_default")]
     pub delete: bool,
+}
+
+impl EntryRecord {
+    /// A record that says nothing yet.
+    pub fn new(id: EntryId) -> Self {
+        Self {
+            source: None,
+            secondary: false,
+            id,
+            kind: Patch::Absent,
+            name: Patch::Absent,
+            synonyms: Patch::Absent,
+            abbreviations: Patch::Absent,
+            status: Patch::Absent,
+            replaced_by: Patch::Absent,
+            related: Patch::Absent,
+            location: Patch::Absent,
+            description: Patch::Absent,
+            classification: Patch::Absent,
+            labels: BTreeMap::new(),
+            terms: Patch::Absent,
+            added_terms: Vec::new(),
+            removed_terms: Vec::new(),
+            aspects: BTreeMap::new(),
+            columns: Vec::new(),
+            created: None,
+            updated: None,
+            delete: false,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

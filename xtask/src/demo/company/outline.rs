@@ -109,6 +109,7 @@ impl Reader {
         let updated = self.now - Duration::from_secs(idle + 600);
         let entry = EntryRecord {
             source: (id.system() != "glossary").then(|| id.system().to_owned()),
+            secondary: false,
             location: (id.system() == "bigquery").then(|| "EU".to_owned()).into(),
             id,
             kind: common.kind,

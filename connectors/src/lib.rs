@@ -1,0 +1,22 @@
+//! One module for each kind of source. `docs/connectors.md` shows how to add one.
+
+mod connector;
+
+use anyhow::{Result, bail};
+
+pub use self::connector::{About, Config, Connector, Root, Sink};
+
+/// Gives a connector if the location is of its kind. It calls no service.
+type Recognise = fn(&Config) -> Result<Option<Box<dyn Connector>>>;
+
+/// The first that recognises a location gets it, so the folder of any files comes last.
+const CONNECTORS: &[Recognise] = &[];
+
+pub fn open(config: &Config) -> Result<Box<dyn Connector>> {
+    for recognise in CONNECTORS {
+        if let Some(connector) = recognise(config)? {
+            return Ok(connector);
+        }
+    }
+    bail!("this is neither a folder, a file, nor the address of a source that Cairn can crawl")
+}

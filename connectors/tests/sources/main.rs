@@ -1,0 +1,5 @@
+//! Each connector against the real thing or, where none can run, a stand-in.
+
+#![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+
+mod support;
