@@ -6,7 +6,7 @@ use axum::extract::FromRequestParts;
 use axum::http::header::{AUTHORIZATION, COOKIE, HOST, ORIGIN};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
-use cairn_catalog::{Caller, Catalog, Secret};
+use cairn_catalog::{Caller, Catalog, Crawler, Secret};
 use cairn_shared::session::CSRF_HEADER;
 use cookie::time::Duration;
 use cookie::{Cookie, SameSite};
@@ -19,6 +19,9 @@ pub(crate) const ATTEMPT_COOKIE: &str = "cairn_attempt";
 
 /// A signed-in caller. It is the only way for a handler to reach what the catalog holds.
 pub(crate) struct SignedIn(pub Caller);
+
+/// A runner, or an admin who does a crawl.
+pub(crate) struct Crawling(pub Crawler);
 
 pub(crate) fn header<'a>(headers: &'a HeaderMap, name: &axum::http::HeaderName) -> &'a str {
     headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
@@ -89,5 +92,16 @@ impl FromRequestParts<Arc<Catalog>> for SignedIn {
         catalog: &Arc<Catalog>,
     ) -> Result<Self, Failure> {
         Ok(Self(catalog.caller(secret(parts)?)?))
+    }
+}
+
+impl FromRequestParts<Arc<Catalog>> for Crawling {
+    type Rejection = Failure;
+
+    async fn from_request_parts(
+        parts: &mut Parts,
+        catalog: &Arc<Catalog>,
+    ) -> Result<Self, Failure> {
+        Ok(Self(catalog.crawler(secret(parts)?)?))
     }
 }

@@ -4,48 +4,44 @@ use std::mem;
 
 use axum::body::{Body, Bytes, HttpBody};
 use cairn_catalog::{Error, ErrorKind};
-use http_body_util::BodyExt;
+use http_body_util::{BodyExt, LengthLimitError, Limited};
 
 use crate::reply::Failure;
 
 const PIECE_BYTES: usize = 64 * 1024;
 
-/// A body that fails once it is longer than its limit.
-struct Limited {
-    body: Body,
-    limit: usize,
-    read: usize,
+fn too_large(limit: usize) -> Error {
+    Error::new(ErrorKind::TooLarge, format!("this request can have at most {limit} bytes"))
 }
 
-impl Limited {
+/// The pieces of a body, which fails once it is longer than its limit.
+struct Pieces {
+    body: Limited<Body>,
+    limit: usize,
+}
+
+impl Pieces {
+    /// One that announces too much is refused before any of it is read.
     fn new(body: Body, limit: usize) -> Result<Self, Error> {
-        let limited = Self { body, limit, read: 0 };
-        limited.check(limited.announced()).map(|()| limited)
-    }
-
-    /// How much is still to come, at least.
-    fn announced(&self) -> usize {
-        self.body.size_hint().lower().try_into().unwrap_or(usize::MAX)
-    }
-
-    fn check(&self, length: usize) -> Result<(), Error> {
-        let reason = || format!("this request can have at most {} bytes", self.limit);
-        (length <= self.limit).ok_or_else(|| Error::new(ErrorKind::TooLarge, reason()))
+        let fits = body.size_hint().lower() <= limit as u64;
+        fits.then(|| Self { body: Limited::new(body, limit), limit })
+            .ok_or_else(|| too_large(limit))
     }
 
     async fn next(&mut self) -> Result<Option<Bytes>, Error> {
-        let cut_short = |error| Error::invalid(format!("the request was cut short: {error}"));
-        let frame = self.body.frame().await.transpose().map_err(cut_short)?;
-        let data = frame.map(|frame| frame.into_data().unwrap_or_default());
-        self.read += data.as_ref().map_or(0, Bytes::len);
-        self.check(self.read).map(|()| data)
+        match self.body.frame().await.transpose() {
+            Ok(frame) => Ok(frame.map(|frame| frame.into_data().unwrap_or_default())),
+            Err(error) if error.is::<LengthLimitError>() => Err(too_large(self.limit)),
+            Err(error) => Err(Error::invalid(format!("the request was cut short: {error}"))),
+        }
     }
 }
 
 /// Reads a body into one buffer. It never holds two copies, which the worker has no room for.
 pub(crate) async fn read_body(body: Body, limit: usize) -> Result<Vec<u8>, Failure> {
-    let mut body = Limited::new(body, limit)?;
-    let mut bytes = Vec::with_capacity(body.announced());
+    let mut body = Pieces::new(body, limit)?;
+    let mut bytes = Vec::from(body.next().await?.unwrap_or_default());
+    bytes.reserve_exact(body.body.size_hint().lower() as usize);
     while let Some(data) = body.next().await? {
         bytes.extend_from_slice(&data);
     }
@@ -55,7 +51,7 @@ pub(crate) async fn read_body(body: Body, limit: usize) -> Result<Vec<u8>, Failu
 /// Reads a body in pieces, cut at line breaks. Small pieces fit the gaps in the worker's memory,
 /// which never shrinks, where one large buffer would often grow it by its whole size.
 pub(crate) async fn read_lines(body: Body, limit: usize) -> Result<Vec<Vec<u8>>, Failure> {
-    let (mut body, mut pieces, mut open) = (Limited::new(body, limit)?, Vec::new(), Vec::new());
+    let (mut body, mut pieces, mut open) = (Pieces::new(body, limit)?, Vec::new(), Vec::new());
     while let Some(data) = body.next().await? {
         let is_due = open.len() + data.len() >= PIECE_BYTES;
         let mut parts = data.rsplitn(if is_due { 2 } else { 1 }, |&byte| byte == b'\n');

@@ -7,6 +7,7 @@ use cairn_shared::log::{AccessOutcome, LogFormat};
 use cairn_shared::problem::Problem;
 use cairn_shared::search::{Filter, Mode, Sort};
 use cairn_shared::sheets::OnConflict;
+use cairn_shared::source::Effect;
 use cairn_shared::task::{TaskKind, Tray};
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
@@ -17,7 +18,7 @@ use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
     info(title = "Cairn", description = "A data catalog: who owns a table, how sensitive it is, and how good."),
     security(("token" = [])),
     // Parameters do not register their own types.
-    components(schemas(Problem, Direction, Filter, Mode, OnConflict, Resource, Role, Sort, TaskKind, Tray, UserKind, AccessOutcome, LogFormat))
+    components(schemas(Problem, Direction, Filter, Mode, OnConflict, Resource, Role, Sort, TaskKind, Tray, UserKind, AccessOutcome, LogFormat, Effect))
 )]
 struct Shared;
 

@@ -190,8 +190,12 @@ impl Catalog {
     /// for nothing but the model.
     pub async fn work(self: &Arc<Self>) -> Result<Duration> {
         let (next_round, next_delivery) = (self.make_round()?, self.start_deliveries()?);
-        let next_merge = self.merge()?;
-        if next_merge == Some(Duration::ZERO) || self.prune_logs()? || self.embed().await? {
+        let (has_settled, next_merge) = (self.settle_crawls()?, self.merge()?);
+        if has_settled
+            || next_merge == Some(Duration::ZERO)
+            || self.prune_logs()?
+            || self.embed().await?
+        {
             return Ok(Duration::ZERO);
         }
         Ok(next_merge.into_iter().chain(next_delivery).fold(next_round, Duration::min))

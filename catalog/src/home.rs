@@ -43,6 +43,11 @@ impl Change<'_> {
         Ok(())
     }
 
+    pub(crate) fn starrers(&self, key: Key) -> Result<Vec<String>> {
+        let statement = "SELECT user FROM marks WHERE entry = ? AND kind = ?";
+        self.sql.all(statement, params![key, STAR], |row| row.string())
+    }
+
     pub(crate) fn visit(&self, id: &EntryId) -> Result<()> {
         self.mark(RECENT, id, true)?;
         self.sql.execute(

@@ -36,7 +36,7 @@ impl Change<'_> {
         let upstream = self.lineage_end(from, *delete).map_err(|error| error.in_field("from"))?;
         let statement = match delete {
             true => "DELETE FROM lineage WHERE upstream = ? AND downstream = ? RETURNING 1",
-            false => "INSERT OR IGNORE INTO lineage VALUES (?, ?) RETURNING 1",
+            false => "INSERT OR IGNORE INTO lineage VALUES (?, ?, '', 0) RETURNING 1",
         };
         let outcome = match self.sql.one(statement, params![upstream, downstream], |_| Ok(()))? {
             None => Outcome::Unchanged,

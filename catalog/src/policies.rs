@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cairn_shared::access::{Principal, Role};
 use cairn_shared::limits;
 use cairn_shared::record::{PolicyTagRecord, RowPolicyRecord};
+use serde_json::json;
 
 use crate::access::Target;
 use crate::change::{Change, Outcome, check_name};
@@ -54,8 +55,7 @@ impl Change<'_> {
             self.require_known(principal)
                 .map_err(|e| e.in_field(format!("principals[{index}]")))?;
         }
-        let policy = (serde_json::to_string(principals)?, filter.clone());
-        if policy.0.len() + filter.len() > limits::DEFINITION_BYTES {
+        if serde_json::to_string(principals)?.len() + filter.len() > limits::DEFINITION_BYTES {
             return Err(Error::invalid(format!(
                 "a policy has at most {} bytes",
                 limits::DEFINITION_BYTES
@@ -66,18 +66,31 @@ impl Change<'_> {
                 Error::invalid("give a SQL condition; `TRUE` means every row").in_field("filter")
             );
         }
+        self.put_row_policy(key, id, (!delete).then_some((principals, filter)))
+    }
+
+    /// A policy is its principals and its filter. `None` removes it.
+    pub(crate) fn put_row_policy(
+        &self,
+        key: Key,
+        id: &str,
+        policy: Option<(&[Principal], &str)>,
+    ) -> Result<Outcome> {
+        let after = policy.map(|(who, filter)| (json!(who).to_string(), filter.to_owned()));
         let statement = "SELECT principals, filter FROM row_policies WHERE entry = ? AND id = ?";
         let before =
             self.sql.one(statement, params![key, id], |row| Ok((row.string()?, row.string()?)))?;
-        let outcome = Outcome::of(before.as_ref(), (!delete).then_some(&policy));
-        if *delete {
-            self.sql
-                .execute("DELETE FROM row_policies WHERE entry = ? AND id = ?", params![key, id])?;
-        } else {
-            let row = params![key, id, &policy.0, filter];
-            self.sql.execute("INSERT OR REPLACE INTO row_policies VALUES (?, ?, ?, ?)", row)?;
-        }
-        self.audit("row_policy", outcome, Some(key), &on.to_string(), id)?;
+        match &after {
+            Some((principals, filter)) => self.sql.execute(
+                "INSERT OR REPLACE INTO row_policies VALUES (?, ?, ?, ?)",
+                params![key, id, principals, filter],
+            ),
+            None => self
+                .sql
+                .execute("DELETE FROM row_policies WHERE entry = ? AND id = ?", params![key, id]),
+        }?;
+        let outcome = Outcome::of(before.as_ref(), after.as_ref());
+        self.audit("row_policy", outcome, Some(key), &self.state.tree.id(key)?.to_string(), id)?;
         Ok(outcome)
     }
 

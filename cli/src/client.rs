@@ -1,9 +1,11 @@
 //! Calls to a Cairn server.
 
 use std::io::Read;
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use cairn_readers::http::agent;
 use cairn_shared::id::url_encode;
 use cairn_shared::limits::LARGEST_PAGE;
 use cairn_shared::problem::Problem;
@@ -11,7 +13,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ureq::config::ConfigBuilder;
 use ureq::http::{Method, Request, StatusCode, header};
-use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
 use ureq::{Agent, AsSendBody, Body};
 
@@ -25,7 +26,7 @@ const SILENCE_TIMEOUT: Duration = Duration::from_secs(600);
 )]
 pub struct Server {
     /// The catalog's address
-    #[arg(long, env = "CAIRN_URL", default_value = "http://127.0.0.1:8787")]
+    #[arg(long, global = true, env = "CAIRN_URL", default_value = "http://127.0.0.1:8787")]
     url: String,
 }
 
@@ -42,16 +43,6 @@ pub fn query<const N: usize>(parameters: [(&str, Option<String>); N]) -> String 
     parameters.into_iter().filter_map(pair).collect()
 }
 
-/// How every call from this program is made.
-pub fn agent() -> ConfigBuilder<AgentScope> {
-    Agent::config_builder()
-        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-        .http_status_as_error(false)
-        // Following one would turn a POST into a GET, or send it without its credential.
-        .max_redirects(0)
-        .user_agent(concat!("cairn/", env!("CARGO_PKG_VERSION")))
-}
-
 impl Server {
     pub fn client(&self) -> Result<Client> {
         let address = self.url.trim().trim_end_matches('/').to_owned();
@@ -61,16 +52,25 @@ impl Server {
         );
         let token = std::env::var("CAIRN_TOKEN").unwrap_or_default();
         ensure!(!token.trim().is_empty(), "set CAIRN_TOKEN to a bearer token for {address}");
-        let authorization = format!("Bearer {}", token.trim())
-            .try_into()
-            .context("CAIRN_TOKEN holds characters that no token has")?;
-        let agent =
-            agent().timeout_connect(Some(CONNECT_TIMEOUT)).timeout_per_read(Some(SILENCE_TIMEOUT));
-        Ok(Client { agent: agent.build().new_agent(), address, authorization })
+        Client::new(agent(), address, &token)
     }
 }
 
 impl Client {
+    fn new(agent: ConfigBuilder<AgentScope>, address: String, token: &str) -> Result<Self> {
+        let authorization = format!("Bearer {}", token.trim())
+            .try_into()
+            .context("CAIRN_TOKEN holds characters that no token has")?;
+        let agent =
+            agent.timeout_connect(Some(CONNECT_TIMEOUT)).timeout_per_read(Some(SILENCE_TIMEOUT));
+        Ok(Self { agent: agent.build().new_agent(), address, authorization })
+    }
+
+    /// A client of this process's own server, which no proxy stands before.
+    pub fn local(address: SocketAddr, token: &str) -> Result<Self> {
+        Self::new(agent().proxy(None), format!("http://{address}"), token)
+    }
+
     pub fn address(&self) -> &str {
         &self.address
     }

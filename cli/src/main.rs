@@ -2,6 +2,7 @@
 
 mod client;
 mod commands;
+mod runner;
 mod serve;
 mod terminal;
 
@@ -12,8 +13,8 @@ use cairn_shared::task::Action;
 use clap::Parser;
 
 use crate::commands::{
-    access, decide, export, get, glossary, history, import, log, move_entry, product, request,
-    review, search, set, sheet, sign_in_link, tasks, token,
+    access, decide, export, get, glossary, history, import, ingest, log, move_entry, product,
+    request, review, search, set, sheet, sign_in_link, source, tasks, token,
 };
 
 /// The system's allocator keeps the buffers of a large import for good, which triples a server's
@@ -27,6 +28,12 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Command {
     /// Run a catalog, with its web app, on this machine
     Serve(serve::Args),
+    /// Crawl a folder, database, warehouse, bucket or dbt project (admins only)
+    Ingest(ingest::Args),
+    /// List sources and crawls; set up, confirm and undo (admins only)
+    Source(source::Args),
+    /// Crawl sources on their schedules, and send email
+    Runner(commands::runner::Args),
     /// Load records from JSON Lines files of any size
     Import(import::Args),
     /// Write all that you may see as JSON Lines
@@ -84,6 +91,9 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Serve(args) => serve::run(&args),
+        Command::Ingest(args) => ingest::run(&args),
+        Command::Source(args) => source::run(&args),
+        Command::Runner(args) => commands::runner::run(&args),
         Command::Import(args) => import::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Search(args) => search::run(&args),

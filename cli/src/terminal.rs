@@ -17,11 +17,15 @@ const NARROWEST_LAST_COLUMN: usize = 24;
 #[derive(clap::Args)]
 pub struct Format {
     /// Print JSON, for scripts
-    #[arg(long)]
+    #[arg(long, global = true)]
     json: bool,
 }
 
 impl Format {
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
     /// Prints `value` as JSON if that was asked for, and otherwise lets `describe` print it.
     pub fn print(
         &self,

@@ -42,6 +42,19 @@ pub const TOKENS: usize = 100;
 pub const LINEAGE_DEPTH: u32 = 100;
 pub const LINEAGE_NODES: usize = 10_000;
 
+pub const SOURCES: usize = 1_000;
+/// The viewers, and the owners, of one source.
+pub const SOURCE_PRINCIPALS: usize = 20;
+/// The places where a runner may write for one source.
+pub const SOURCE_AREAS: usize = 500;
+pub const CRAWL_BATCH_BYTES: usize = 6 * MIB;
+/// For each source.
+pub const CRAWLS_KEPT: u32 = 500;
+/// Those of one crawl that are listed. The rest are counted.
+pub const CRAWL_PROBLEMS: u32 = 1_000;
+/// The details and row policies of one entry. Its SQL is first cut to [`DEFINITION_BYTES`].
+pub const CRAWLED_DETAILS_BYTES: usize = MIB;
+
 /// A reason, question, comment or note.
 pub const NOTE_BYTES: usize = 8 * 1024;
 /// Opened by one user and still pending.

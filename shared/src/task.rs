@@ -8,7 +8,7 @@ use crate::as_text::words;
 use crate::classification::Classification;
 use crate::edit::Edit;
 use crate::glossary::is_vocabulary;
-use crate::id::EntryId;
+use crate::id::{EntryId, url_encode};
 
 words! {
     TaskKind, "a kind of task" {
@@ -288,12 +288,36 @@ pub struct Act {
 pub struct Notification {
     #[cfg_attr(feature = "schema", schema(value_type = String, format = DateTime))]
     pub at: Time,
-    pub task: String,
-    pub kind: TaskKind,
-    pub step: Step,
+    #[serde(flatten)]
+    pub about: Subject,
     /// One sentence, such as "Olga approved: Ana asks to read orders".
     pub text: String,
     pub unread: bool,
+}
+
+impl Notification {
+    /// The path of its page in the app.
+    pub fn page(&self) -> String {
+        match &self.about {
+            Subject::Task { task, .. } => format!("/tasks/{}", url_encode(task)),
+            Subject::Schema { entry } => format!("/entries/{}?tab=history", entry.url_segment()),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(untagged)]
+pub enum Subject {
+    Task {
+        task: String,
+        kind: TaskKind,
+        step: Step,
+    },
+    /// A crawl found other columns.
+    Schema {
+        entry: EntryId,
+    },
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

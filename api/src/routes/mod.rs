@@ -6,6 +6,7 @@ mod entries;
 mod glossary;
 mod governance;
 mod home;
+mod jobs;
 mod logs;
 mod people;
 mod products;
@@ -13,6 +14,7 @@ mod search;
 mod service;
 mod session;
 mod sheets;
+mod sources;
 mod tokens;
 mod transfer;
 mod vectors;
@@ -31,6 +33,8 @@ pub(crate) fn all() -> OpenApiRouter<Arc<Catalog>> {
         .merge(people::all())
         .merge(logs::all())
         .merge(webhooks::all())
+        .merge(sources::all())
+        .merge(jobs::all())
         .routes(routes!(search::search))
         .routes(routes!(search::suggest))
         .routes(routes!(vectors::vectors, vectors::add_vectors))

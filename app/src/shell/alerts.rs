@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use cairn_shared::task::{Notification, Notifications};
+use cairn_shared::task::{Notification, Notifications, Subject};
 use gloo_net::http::Method;
 use leptos::ev;
 use leptos::prelude::*;
@@ -108,9 +108,10 @@ impl Alerts {
     }
 }
 
-fn row(Notification { at, task, kind, text, unread, .. }: &Notification) -> AnyView {
+fn row(told @ Notification { at, about, text, unread }: &Notification) -> AnyView {
+    let glyph = if let Subject::Task { kind, .. } = about { kind_glyph(*kind) } else { Glyph::TABLE };
     let mark =
         when(*unread, || all(vec![span("unread-mark", ""), span("visually-hidden", "Unread")]));
     let words = block("grow", vec![paragraph("", text), time_ago(*at)]);
-    link("", links::task(task), vec![icon(kind_glyph(*kind)), words, mark])
+    link("", told.page(), vec![icon(glyph), words, mark])
 }

@@ -11,6 +11,7 @@ use cairn_shared::record::{GroupRecord, Member, UserRecord};
 use super::people::{Group, User};
 use crate::change::{Change, Outcome, check_name};
 use crate::error::{Error, Result};
+use crate::sources::RUNNER_PREFIX;
 use crate::store::{as_stored, params};
 
 type Members = BTreeMap<Principal, Option<Time>>;
@@ -19,6 +20,9 @@ fn check_identity(id: &str, name: Option<&str>) -> Result<()> {
     check_name(id).map_err(|error| error.in_field("id"))?;
     if id.starts_with("user:") || id.starts_with("group:") {
         return Err(Error::invalid("leave out the `user:` or `group:` here").in_field("id"));
+    }
+    if id.starts_with(RUNNER_PREFIX) {
+        return Err(Error::invalid(format!("`{RUNNER_PREFIX}` is for runners")).in_field("id"));
     }
     name.filter(|name| !name.is_empty()).map_or(Ok(()), check_name).map_err(|e| e.in_field("name"))
 }

@@ -63,6 +63,10 @@ impl Secret {
         Self { kind, hash: hash.finalize().into() }
     }
 
+    pub(crate) fn hash(&self) -> &[u8] {
+        &self.hash
+    }
+
     fn refused(&self) -> Error {
         let reason = match self.kind {
             Kind::Token => "this token is unknown, expired or revoked",

@@ -6,6 +6,7 @@ use cairn_shared::Time;
 use cairn_shared::classification::Classification;
 use cairn_shared::entry::Aspect;
 use cairn_shared::glossary::TermStatus;
+use cairn_shared::record::is_default;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
@@ -14,10 +15,6 @@ use crate::store::{Shelf, shelf};
 use crate::tree::Key;
 
 pub(super) const LAYERS: Shelf = shelf!("layers");
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

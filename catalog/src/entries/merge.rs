@@ -1,4 +1,5 @@
-//! How layers become one entry: people over sources, and sources in order of name.
+//! How layers become one entry: people over sources, and sources in order of name, the
+//! secondary ones last.
 
 use std::borrow::Cow;
 
@@ -7,7 +8,7 @@ use hashbrown::HashMap;
 use super::{Column, Layer, Layers, Notes};
 
 /// The source of a table that is known only because a lineage record named it. It ranks last.
-pub(super) const PLACEHOLDER_SOURCE: &str = "lineage";
+pub(crate) const PLACEHOLDER_SOURCE: &str = "lineage";
 
 fn cover<T: Clone>(below: &mut Option<T>, above: &Option<T>) {
     if above.is_some() {
@@ -68,16 +69,50 @@ impl Layer {
     }
 }
 
+fn stacked<'a>(mut weakest_first: impl Iterator<Item = &'a Layer>) -> Option<Cow<'a, Layer>> {
+    let mut merged = Cow::Borrowed(weakest_first.next()?);
+    weakest_first.for_each(|layer| merged.to_mut().cover_with(layer, |_| true));
+    Some(merged)
+}
+
+/// What is said of the columns that really exist, in their order and with their letter case.
+fn aligned(described: &[Column], real: &[Column]) -> Vec<Column> {
+    let exact: HashMap<&str, &Column> = described.iter().map(|c| (c.name.as_str(), c)).collect();
+    let loose: HashMap<String, &Column> =
+        described.iter().map(|c| (c.name.to_lowercase(), c)).collect();
+    let align = |real: &Column| {
+        let found = exact.get(real.name.as_str()).or_else(|| loose.get(&real.name.to_lowercase()));
+        let found = found.map_or_else(Column::default, |&found| found.clone());
+        Column { name: real.name.clone(), fields: aligned(&found.fields, &real.fields), ..found }
+    };
+    real.iter().map(align).collect()
+}
+
 impl Layers {
     /// What the sources say together.
     pub fn reported(&self) -> Cow<'_, Layer> {
-        let (last, named): (Vec<_>, Vec<_>) =
-            self.sources.iter().partition(|(name, _)| *name == PLACEHOLDER_SOURCE);
-        let mut weakest_first =
-            last.into_iter().chain(named.into_iter().rev()).map(|(_, layer)| layer);
-        let mut merged = weakest_first.next().map(Cow::Borrowed).unwrap_or_default();
-        weakest_first.for_each(|layer| merged.to_mut().cover_with(layer, |_| true));
-        merged
+        let named = self.sources.iter().rev().filter(|(name, _)| *name != PLACEHOLDER_SOURCE);
+        let ranked =
+            |secondary| named.clone().map(|it| it.1).filter(move |it| it.secondary == secondary);
+        let below = stacked(self.sources.get(PLACEHOLDER_SOURCE).into_iter().chain(ranked(true)));
+        match (below, stacked(ranked(false))) {
+            (Some(below), Some(above)) => {
+                let mut merged = below.into_owned();
+                if !above.columns.is_empty() {
+                    merged.columns = aligned(&merged.columns, &above.columns);
+                }
+                merged.cover_with(&above, |_| true);
+                Cow::Owned(merged)
+            }
+            (below, above) => below.or(above).unwrap_or_default(),
+        }
+    }
+
+    /// The sources that say that it exists. A layer that only keeps protections does not.
+    pub fn reporters(&self) -> impl Iterator<Item = &String> {
+        let holds = |layer: &Layer| !layer.secondary || layer.kind.is_some();
+        let named = self.sources.iter().filter(|(name, _)| *name != PLACEHOLDER_SOURCE);
+        named.filter(move |(_, layer)| holds(layer)).map(|(name, _)| name)
     }
 
     /// Where sources list the columns, a person adds one by giving its type. Their notes on a
@@ -109,7 +144,7 @@ impl Layers {
 
 impl Column {
     /// Whether it holds more than a name.
-    pub(super) fn says_anything(&self) -> bool {
+    pub(crate) fn says_anything(&self) -> bool {
         [&self.kind, &self.mode, &self.description, &self.policy_tag]
             .iter()
             .any(|text| text.is_some())
@@ -120,7 +155,7 @@ impl Column {
 
 /// Calls `each` for every column of `first` with its dotted path and its namesake in `second`. It
 /// goes into a column's fields only if `each` returns true.
-pub(super) fn pair_columns<'a, E>(
+pub(crate) fn pair_columns<'a, E>(
     prefix: &str,
     first: &'a [Column],
     second: &'a [Column],

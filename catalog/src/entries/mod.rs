@@ -13,5 +13,6 @@ mod write;
 
 pub(crate) use self::card::{Card, Cards};
 pub(crate) use self::layers::{Column, Layer, Layers, Notes};
+pub(crate) use self::merge::{PLACEHOLDER_SOURCE, pair_columns};
 pub(crate) use self::protection::inherited;
-pub(crate) use self::write::PERSON;
+pub(crate) use self::write::{Draft, PERSON};

@@ -130,8 +130,11 @@ impl View<'_> {
         let (key, tree) = (self.find_or_follow(id)?, &self.state.tree);
         let id = tree.id(key)?;
         let mut layers = self.layers(key)?;
+        let mut sources = Vec::from_iter(layers.reporters().cloned());
+        if sources.is_empty() {
+            sources.extend(layers.sources.keys().cloned());
+        }
         let merged = layers.take_merged();
-        let sources = std::mem::take(&mut layers.sources).into_keys().collect();
         let mut retired_columns = Vec::new();
         let Ok(()) = pair_columns::<Infallible>(
             "",

@@ -34,7 +34,7 @@ pub(super) fn too_large(what: impl std::fmt::Display) -> Error {
     Error::invalid(format!("an entry has at most {what}"))
 }
 
-fn check_column_count(layer: &Layer) -> Result<()> {
+pub(super) fn check_column_count(layer: &Layer) -> Result<()> {
     if layer.all_columns().nth(limits::ENTRY_COLUMNS).is_some() {
         let limit = format_args!("{} columns, nested ones included", limits::ENTRY_COLUMNS);
         return Err(too_large(limit).in_field("columns"));

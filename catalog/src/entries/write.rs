@@ -11,7 +11,7 @@ use cairn_shared::record::EntryRecord;
 use super::card::CARDS;
 use super::edit::Editor;
 use super::merge::PLACEHOLDER_SOURCE;
-use super::storing::too_large;
+use super::storing::{check_column_count, too_large};
 use super::{Layer, Layers};
 use crate::access::Target;
 use crate::change::{Change, Outcome, check_name};
@@ -43,16 +43,44 @@ pub(crate) struct Draft {
     pub linked: Vec<Key>,
 }
 
+impl Draft {
+    pub fn before(&self) -> Option<&Layers> {
+        self.before.as_ref()
+    }
+
+    /// Whether it was more than an ancestor or an end of lineage.
+    pub fn was_spoken_of(&self) -> bool {
+        self.before()
+            .is_some_and(|it| it.reporters().next().is_some() || it.people != Layer::default())
+    }
+
+    /// Replaces all that a source says.
+    pub fn speak(&mut self, source: &str, layer: Option<Layer>) {
+        match layer {
+            Some(layer) => self.layers.sources.insert(source.to_owned(), layer),
+            None => self.layers.sources.remove(source),
+        };
+        self.speakers.insert(Some(source.to_owned()));
+    }
+}
+
+fn check_source_count(count: usize) -> Result<()> {
+    let refusal =
+        || too_large(format_args!("{} sources", limits::ENTRY_SOURCES)).in_field("source");
+    (count <= limits::ENTRY_SOURCES).ok_or_else(refusal)
+}
+
 impl Change<'_> {
+    pub(crate) fn check_system(id: &EntryId) -> Result<()> {
+        let is_reserved = ["aspect_type", "policy_tag", "user", "group"].contains(&id.system());
+        let reason = || format!("`{}` is reserved, and cannot be a system", id.system());
+        (!is_reserved).ok_or_else(|| Error::invalid(reason()))
+    }
+
     /// Finds or makes the node of an entry that the caller may edit, with its ancestors. What is
     /// made stands in as an entry, so that other records can refer to it, and is listed in `made`.
     pub(crate) fn reserve(&mut self, id: &EntryId, made: &mut Vec<Key>) -> Result<Key> {
-        if ["aspect_type", "policy_tag", "user", "group"].contains(&id.system()) {
-            return Err(Error::invalid(format!(
-                "`{}` is reserved, and cannot be a system",
-                id.system()
-            )));
-        }
+        Self::check_system(id)?;
         let tree = &self.state.tree;
         let (deepest, missing) = tree.descend(id);
         let nearest = tree.upward(deepest).find(|&key| tree.node(key).is_entry()).unwrap_or(ROOT);
@@ -111,27 +139,51 @@ impl Change<'_> {
             }
         }
         draft.is_dated |= record.updated.is_some();
-        let source = record.source.take();
-        let mut editor = Editor { change: self, is_source: source.is_some(), linked: Vec::new() };
-        if let Some(source) = &source {
+        if let Some(source) = record.source.take() {
             let allowed = self.require(Role::Admin, &entry, "speak for a source");
-            allowed.and(check_name(source)).map_err(|error| error.in_field("source"))?;
-            let mut layer = Layer::default();
-            editor.edit(&mut layer, record, &[])?;
-            draft.layers.sources.insert(source.clone(), layer);
-            if draft.layers.sources.len() > limits::ENTRY_SOURCES {
-                return Err(
-                    too_large(format_args!("{} sources", limits::ENTRY_SOURCES)).in_field("source")
-                );
-            }
-        } else {
-            let mut people = std::mem::take(&mut draft.layers.people);
-            editor.edit(&mut people, record, &draft.layers.reported().columns)?;
-            draft.layers.people = people;
+            allowed.and(check_name(&source)).map_err(|error| error.in_field("source"))?;
+            let layer = self.source_layer(record, &mut draft.linked)?;
+            draft.speak(&source, Some(layer));
+            return check_source_count(draft.layers.sources.len());
         }
-        draft.linked.append(&mut editor.linked);
-        draft.speakers.insert(source);
+        if record.secondary {
+            return Err(Error::invalid("only a source can be secondary").in_field("secondary"));
+        }
+        let mut editor = Editor { change: self, is_source: false, linked: &mut draft.linked };
+        let mut people = std::mem::take(&mut draft.layers.people);
+        editor.edit(&mut people, record, &draft.layers.reported().columns)?;
+        draft.layers.people = people;
+        draft.speakers.insert(None);
         Ok(())
+    }
+
+    fn source_layer(&self, record: EntryRecord, linked: &mut Vec<Key>) -> Result<Layer> {
+        let mut layer = Layer { secondary: record.secondary, ..Layer::default() };
+        Editor { change: self, is_source: true, linked }.edit(&mut layer, record, &[])?;
+        Ok(layer)
+    }
+
+    /// A source's record as its layer, once nothing is left that could refuse to save it.
+    pub(crate) fn checked_layer(&self, source: &str, record: EntryRecord) -> Result<Layer> {
+        let (key, mut linked) = (self.state.tree.find(&record.id), Vec::new());
+        let layer = self.source_layer(record, &mut linked)?;
+        linked.into_iter().try_for_each(|term| self.require_term(term))?;
+        check_column_count(&layer)?;
+        if layer.estimated_bytes() > limits::ENTRY_BYTES / 2 {
+            return Err(too_large(format_args!("{} MiB from a crawl", limits::ENTRY_BYTES >> 21)));
+        }
+        let stored = key.map(|key| Layers::load(self.sql, key)).transpose()?.flatten();
+        let differs = |stored: &Layers| stored.sources.get(source) != Some(&layer);
+        if let Some((key, mut layers)) = key.zip(stored.filter(differs)) {
+            let was = layers.merged().into_owned();
+            layers.sources.insert(source.to_owned(), layer.clone());
+            let is = layers.merged();
+            check_source_count(layers.sources.len())?;
+            check_column_count(&is)?;
+            crate::glossary::check_stays_a_term(&was, &is)?;
+            self.check_stays_a_product(key, &was, &is)?;
+        }
+        Ok(layer)
     }
 
     /// Stores and indexes a draft, unless nothing in it changed.
@@ -199,8 +251,7 @@ impl Change<'_> {
         let key = self.reserve(id, &mut made)?;
         let mut draft = self.draft(key)?;
         let layer = Layer { kind: Some("table".to_owned()), ..Layer::default() };
-        draft.layers.sources.insert(PLACEHOLDER_SOURCE.to_owned(), layer);
-        draft.speakers.insert(Some(PLACEHOLDER_SOURCE.to_owned()));
+        draft.speak(PLACEHOLDER_SOURCE, Some(layer));
         self.save(draft)?;
         self.save_implied(&made)?;
         Ok(key)
@@ -220,13 +271,22 @@ impl Change<'_> {
             let reason = format!("it still holds `{}`; delete what it holds too", tree.id(child)?);
             return Err(Error::invalid(reason).in_field("delete"));
         }
-        self.end_product(key)?;
-        self.store_layers(key, &Layers { retired: true, ..self.draft(key)?.layers }, true)?;
+        self.retire_as(key, self.draft(key)?.layers, "")
+    }
+
+    /// Stores layers as those of a retired entry. `source` is the one that it happens through.
+    pub(crate) fn retire_as(&mut self, key: Key, layers: Layers, source: &str) -> Result<Outcome> {
+        self.store_layers(key, &Layers { retired: true, ..layers }, true)?;
         self.rewritten.insert(key);
+        if !self.state.tree.node(key).is_entry() {
+            return Ok(Outcome::Unchanged);
+        }
+        self.end_product(key)?;
         CARDS.remove(self.sql, key)?;
         self.index(Job::Remove(key))?;
         self.tree_mut().set_facts(key, None);
-        self.audit("entry", Outcome::Deleted, Some(key), &id.to_string(), "")?;
+        let id = self.state.tree.id(key)?.to_string();
+        self.audit("entry", Outcome::Deleted, Some(key), &id, source)?;
         self.remember(key, Outcome::Deleted, &[])?;
         Ok(Outcome::Deleted)
     }

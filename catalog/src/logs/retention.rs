@@ -13,6 +13,7 @@ use crate::editing::forget_history_through;
 use crate::error::{Error, Result};
 use crate::host::Sql;
 use crate::store::params;
+use crate::tasks::forget_old_notifications;
 use crate::view::View;
 
 const SLICE: u32 = 2_000;
@@ -126,6 +127,7 @@ impl Catalog {
             })?;
         }
         if !has_pruned {
+            self.host.transaction(&mut |sql| forget_old_notifications(sql, now))?;
             *next_look = now + BETWEEN_LOOKS;
         }
         Ok(has_pruned)

@@ -24,7 +24,7 @@ use crate::tree::{Key, Tag};
 use crate::view::View;
 
 /// The source of the entries that a contract only describes.
-const SOURCE: &str = "contract";
+pub(crate) const CONTRACT_SOURCE: &str = "contract";
 
 fn note(text: String) -> Note {
     Note { line: None, text }
@@ -221,7 +221,8 @@ impl Change<'_> {
     }
 
     fn described(&self, key: Key) -> Result<Option<Layer>> {
-        Ok(Layers::load(self.sql, key)?.and_then(|mut layers| layers.sources.remove(SOURCE)))
+        Ok(Layers::load(self.sql, key)?
+            .and_then(|mut layers| layers.sources.remove(CONTRACT_SOURCE)))
     }
 
     fn describe(&mut self, product: &EntryId, object: ContractObject) -> Result<EntryId> {
@@ -233,7 +234,7 @@ impl Change<'_> {
         {
             keep_classifications(&mut columns, &earlier.columns);
         }
-        let record = json!({ "source": SOURCE, "id": id, "type": kind, "name": name, "description": description });
+        let record = json!({ "source": CONTRACT_SOURCE, "id": id, "type": kind, "name": name, "description": description });
         self.put_entry(EntryRecord { columns, ..serde_json::from_value(record)? })?;
         Ok(id)
     }

@@ -9,6 +9,7 @@ mod records;
 use cairn_shared::access::{Principal, Role};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::contracts::CONTRACT_SOURCE;
 use crate::access::{Target, in_force};
 use crate::error::{Error, Result};
 use crate::host::Sql;

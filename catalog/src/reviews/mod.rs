@@ -124,6 +124,7 @@ impl View<'_> {
         let grants = levels.flat_map(|key| self.state.grants.on(&Target::Entry(key)));
         let (mut readers, self_joined) = (Vec::new(), self.self_joined()?);
         let (covered, mut beyond) = (HashSet::<Key>::from_iter(tables.clone()), HashMap::new());
+        let uses = self.last_uses(&tables)?;
         for held in grants.filter(|held| self.gives_reading(held)) {
             let Target::Entry(on) = held.target else { continue };
             let is_other = |key: &Key| holds_data(tree, *key) && !covered.contains(key);
@@ -134,14 +135,11 @@ impl View<'_> {
             for way in self.ways_of(held, MEMBERS_NAMED)? {
                 let id = reader_id(task, held, &way);
                 let verdict = verdicts.get(&id).copied();
-                readers.push(Reader {
-                    id,
-                    way,
-                    last_used: None,
-                    other_tables,
-                    self_granted,
-                    verdict,
-                });
+                let users = self.state.people.users_of(&way.party.principal, self.now);
+                let users = users.take(if uses.is_empty() { 0 } else { usize::MAX });
+                let last_used =
+                    users.filter_map(|user| uses.get(&user.to_lowercase())).max().copied();
+                readers.push(Reader { id, way, last_used, other_tables, self_granted, verdict });
             }
         }
         let tables = self.briefs(tables)?.into_iter();

@@ -11,6 +11,7 @@ mod rounds;
 mod routing;
 mod store;
 
+pub(crate) use self::notifications::forget_old_notifications;
 pub(crate) use self::requests::check_role;
 pub(crate) use self::rounds::{Condition, Rounds};
 pub(crate) use self::routing::Routing;

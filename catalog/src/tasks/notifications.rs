@@ -1,30 +1,37 @@
-//! Telling people what happened to their tasks. The words are made on reading, for the reader.
+//! Telling people what happened to their tasks and tables. The words are made on reading, for the reader.
 
 use cairn_shared::Time;
-use cairn_shared::task::{Notification, Notifications, Step};
+use cairn_shared::access::Principal;
+use cairn_shared::task::{Notification, Notifications, Step, Subject};
+use chrono::TimeDelta;
 
 use super::store::tasks_where;
 use super::{Matter, Stored};
 use crate::change::Change;
 use crate::error::Result;
+use crate::host::Sql;
 use crate::store::params;
+use crate::tree::Key;
 use crate::view::View;
 
 const SHOWN: usize = 50;
+const KEPT: TimeDelta = TimeDelta::days(90);
 
 #[derive(PartialEq)]
-struct Happened {
-    task: u32,
-    at: Time,
-    actor: Option<String>,
-    step: Step,
+enum Happened {
+    ToTask { task: u32, at: Time, actor: Option<String>, step: Step },
+    ToSchema { entry: Key, at: Time, change: String },
+}
+
+pub(crate) fn forget_old_notifications(sql: &dyn Sql, now: Time) -> Result<()> {
+    sql.execute("DELETE FROM notifications WHERE at < ?", params![now - KEPT])
 }
 
 /// The rows for some recipients, which the first parameter lists as JSON.
 macro_rules! notifications {
     ($rest:literal) => {
         concat!(
-            "SELECT sequence, task, at, actor, step FROM notifications \
+            "SELECT sequence, task, at, actor, step, entry FROM notifications \
              WHERE recipient IN (SELECT value FROM json_each(?)) AND ",
             $rest,
             " LIMIT 200"
@@ -33,10 +40,18 @@ macro_rules! notifications {
 }
 
 impl View<'_> {
-    /// `None` for a task that is hidden by now, and for the reader's own doing.
+    /// `None` for what is hidden by now, and for the reader's own doing.
     fn notification(&self, happened: &Happened) -> Result<Option<Notification>> {
-        let &Happened { task, at, ref actor, step } = happened;
-        let task = Stored::all(self.sql, tasks_where!("key = ?"), params![task])?.pop();
+        let (task, at, actor, step) = match happened {
+            Happened::ToTask { task, at, actor, step } => (*task, *at, actor, *step),
+            Happened::ToSchema { entry, .. } if !self.sight.sees(*entry) => return Ok(None),
+            Happened::ToSchema { entry, at, change } => {
+                let text = format!("The schema of {} changed: {change}", self.shown_name(*entry));
+                let about = Subject::Schema { entry: self.state.tree.id(*entry)? };
+                return Ok(Some(Notification { at: *at, about, text, unread: true }));
+            }
+        };
+        let task = Stored::with_key(self.sql, task)?;
         let is_news =
             |task: &Stored| self.sees_task(task) && actor.as_ref() != Some(&self.sight.actor.user);
         let Some(task) = task.filter(is_news) else { return Ok(None) };
@@ -53,7 +68,8 @@ impl View<'_> {
             other => format!("{who} {other}: "),
         };
         let (text, kind) = (lead + &self.title(&task), task.matter.kind());
-        Ok(Some(Notification { at, task: task.id, kind, step, text, unread: true }))
+        let about = Subject::Task { task: task.id, kind, step };
+        Ok(Some(Notification { at, about, text, unread: true }))
     }
 
     /// Reads on from a sequence number, and says the last that it read.
@@ -67,9 +83,13 @@ impl View<'_> {
         let (mut found, mut previous) = (Vec::new(), None);
         loop {
             let rows = self.sql.all(statement, params![&recipients, sequence], |row| {
-                let (sequence, task, at) = (row.integer()?, row.integer()?, row.time()?);
-                let actor = row.optional(|row| row.string())?;
-                Ok((sequence, Happened { task, at, actor, step: row.parsed()? }))
+                let (sequence, task) = (row.integer()?, row.optional(|row| row.integer())?);
+                let (at, actor) = (row.time()?, row.optional(|row| row.string())?);
+                let happened = match task {
+                    Some(task) => Happened::ToTask { task, at, actor, step: row.parsed()? },
+                    None => Happened::ToSchema { at, change: row.string()?, entry: row.integer()? },
+                };
+                Ok((sequence, happened))
             })?;
             if rows.is_empty() {
                 return Ok((found, sequence));
@@ -122,6 +142,13 @@ impl View<'_> {
 }
 
 impl Change<'_> {
+    pub(crate) fn notify_of_entry(&self, who: &Principal, entry: Key, change: &str) -> Result<()> {
+        self.sql.execute(
+            "INSERT INTO notifications VALUES (NULL, ?, NULL, ?, NULL, ?, ?)",
+            params![&who.to_string(), self.now, change, entry],
+        )
+    }
+
     pub(crate) fn read_notifications(&self) -> Result<()> {
         self.sql.execute(
             "INSERT OR REPLACE INTO notifications_read \

@@ -8,7 +8,7 @@ use cairn_shared::Time;
 use cairn_shared::access::FIRST_ADMIN;
 use cairn_shared::task::{Step, TaskState};
 use chrono::{Months, TimeDelta};
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use parking_lot::Mutex;
 
 use super::store::tasks_where;
@@ -24,11 +24,10 @@ use crate::view::View;
 const CATALOG: &str = "user:cairn";
 
 const BETWEEN_ROUNDS: TimeDelta = TimeDelta::hours(1);
-/// A burst of changes is followed by one round, but cannot put it off for longer than this.
 const AFTER_A_CHANGE: TimeDelta = TimeDelta::seconds(1);
+/// A burst of changes is followed by one round, but cannot put it off for longer than this.
 const LONGEST_BURST: TimeDelta = TimeDelta::seconds(10);
 const BETWEEN_REMINDERS: TimeDelta = TimeDelta::days(7);
-const NOTIFICATIONS_KEPT: TimeDelta = TimeDelta::days(90);
 
 /// So that requests are answered between the slices of a long round.
 const CHORES_A_SLICE: usize = 20;
@@ -80,10 +79,11 @@ pub(crate) struct Condition {
 /// A task goes by its key, since a person may change it before its chore is done.
 enum Chore {
     Remind(u32),
-    /// Its condition has ended, or the next task for it is due.
+    /// Its condition has ended.
+    End(u32),
+    /// The next task for its condition is due.
     Release(u32),
     Open(Box<Condition>),
-    ForgetOldNotifications,
 }
 
 /// The little that a round reads of each task that was opened for a condition.
@@ -91,6 +91,7 @@ struct Standing {
     key: u32,
     created: Time,
     is_pending: bool,
+    is_signed: bool,
 }
 
 impl View<'_> {
@@ -98,19 +99,19 @@ impl View<'_> {
         let due = "SELECT key FROM tasks WHERE remind <= ? ORDER BY remind";
         let mut chores =
             self.sql.all(due, params![self.now], |row| row.integer().map(Chore::Remind))?;
-        let (mut standing, mut signed) = (HashMap::new(), HashSet::new());
+        let mut standing = HashMap::new();
         let statement = "SELECT entry, standing, key, created, pending, \
                          NOT pending AND json_extract(matter, '$.review') IS NOT NULL \
                          FROM tasks WHERE standing IS NOT NULL";
         self.sql.each(statement, &[], |row| {
             let condition: (Key, String) = (row.integer()?, row.string()?);
             let (key, created) = (row.integer()?, row.time()?);
-            let is_pending = row.integer::<u8>()? != 0;
-            standing.insert(condition, Standing { key, created, is_pending });
-            signed.extend((row.integer::<u8>()? != 0).then_some(key));
+            let (is_pending, is_signed) = (row.integer::<u8>()? != 0, row.integer::<u8>()? != 0);
+            standing.insert(condition, Standing { key, created, is_pending, is_signed });
             Ok(())
         })?;
-        for condition in self.findings().into_iter().chain(self.reviews_called_for()) {
+        let findings = self.findings().into_iter().chain(self.troubled_sources()?);
+        for condition in findings.chain(self.reviews_called_for()) {
             let Some(task) = standing.remove(&(condition.entry, condition.standing.clone())) else {
                 chores.push(Chore::Open(condition.into()));
                 continue;
@@ -121,11 +122,8 @@ impl View<'_> {
             }
         }
         // A signed review counts for its whole period, also if nobody reads the data for a while.
-        let ended = standing.into_values().filter(|task| !signed.contains(&task.key));
-        chores.extend(ended.map(|task| Chore::Release(task.key)));
-        if !chores.is_empty() {
-            chores.push(Chore::ForgetOldNotifications);
-        }
+        let ended = standing.into_values().filter(|task| !task.is_signed);
+        chores.extend(ended.map(|task| Chore::End(task.key)));
         Ok(chores.into())
     }
 }
@@ -138,17 +136,20 @@ impl Change<'_> {
                 let task = Stored::all(self.sql, due, params![key, self.now])?.pop();
                 task.map_or(Ok(()), |task| self.remind(task))
             }
-            Chore::Release(key) => {
-                let task = Stored::all(self.sql, tasks_where!("key = ?"), params![key])?.pop();
+            Chore::End(key) => {
+                // It may have been signed since the round looked.
+                let is_signed = |task: &Stored| {
+                    !task.state.is_pending() && matches!(task.matter, Matter::Review(_))
+                };
+                let task = Stored::with_key(self.sql, key)?.filter(|task| !is_signed(task));
                 task.map_or(Ok(()), |task| self.release(task))
+            }
+            Chore::Release(key) => {
+                Stored::with_key(self.sql, key)?.map_or(Ok(()), |task| self.release(task))
             }
             Chore::Open(condition) => {
                 let Condition { entry, standing, matter, text, .. } = *condition;
                 self.open_task(Opening { entry, matter, text, standing: Some(standing) }).map(drop)
-            }
-            Chore::ForgetOldNotifications => {
-                let old = params![self.now - NOTIFICATIONS_KEPT];
-                self.sql.execute("DELETE FROM notifications WHERE at < ?", old)
             }
         }
     }

@@ -125,6 +125,10 @@ impl Stored {
         sql.all(statement, params, Self::read)
     }
 
+    pub(super) fn with_key(sql: &dyn Sql, key: u32) -> Result<Option<Self>> {
+        Ok(Self::all(sql, tasks_where!("key = ?"), params![key])?.pop())
+    }
+
     /// Reads tasks a batch at a time. The statement takes `value`, then the last key read.
     pub(super) fn scan(
         sql: &dyn Sql,
@@ -294,7 +298,7 @@ impl Change<'_> {
         };
         recipients.iter().try_for_each(|recipient| {
             self.sql.execute(
-                "INSERT INTO notifications VALUES (NULL, ?, ?, ?, ?, ?)",
+                "INSERT INTO notifications VALUES (NULL, ?, ?, ?, ?, ?, NULL)",
                 params![&recipient.to_string(), task.key, self.now, person, word],
             )
         })

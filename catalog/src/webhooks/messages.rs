@@ -2,9 +2,9 @@
 
 use cairn_shared::Time;
 use cairn_shared::access::Principal;
-use cairn_shared::id::url_encode;
 use cairn_shared::log::{Log, LogFilter};
-use cairn_shared::task::Notification;
+use cairn_shared::task::{Notification, Subject};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Hook, log_of, newest};
@@ -31,6 +31,16 @@ impl Message {
         let text = "This is a test message from Cairn.";
         Ok(Self::new(format!("test_{}", random_text::<8>()?), "test", now, text, json!({})))
     }
+}
+
+/// The `data` of a notification.
+#[derive(Serialize)]
+struct Told<'a> {
+    recipient: &'a Principal,
+    #[serde(flatten)]
+    about: Subject,
+    text: String,
+    url: Option<String>,
 }
 
 /// In Slack, `<…>` makes a link or a mention such as `<!channel>`.
@@ -84,14 +94,13 @@ impl Catalog {
         };
         let view = self.view_for(&snapshot, recipient, self.now());
         let (mut found, through) = view.notifications_after(hook.cursor, 1)?;
-        let message = found.pop().map(|Notification { at, task, kind, step, text, .. }| {
+        let message = found.pop().map(|told| {
             let public = self.settings.public_url.as_ref();
-            let url = public.map(|origin| format!("{origin}/inbox?task={}", url_encode(&task)));
+            let url = public.map(|origin| format!("{origin}{}", told.page()));
+            let Notification { at, about, text, .. } = told;
             let link = url.as_ref().map(|url| format!(" <{}|Open in Cairn>", escaped(url)));
             let slack = format!("{}{}", escaped(&text), link.unwrap_or_default());
-            let data = json!({
-                "recipient": recipient, "task": task, "kind": kind, "step": step, "text": text, "url": url,
-            });
+            let data = json!(Told { recipient, about, text, url });
             Message::new(through.to_string(), "notification", at, &slack, data)
         });
         // Other people's notifications are passed too, or the webhook would never be up to date.

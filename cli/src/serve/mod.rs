@@ -1,6 +1,7 @@
 //! `cairn serve`: the catalog as one native process.
 
 mod background;
+mod built_in;
 mod data_dir;
 mod host;
 mod http;
@@ -32,7 +33,7 @@ CAIRN_ADMIN_TOKEN, if set, is a bearer token for the first admin.
 CAIRN_SEMANTIC=off runs without the embedding model, which is otherwise fetched once.
 CAIRN_MODEL_DIR names a folder to take the model from, in place of the Hugging Face hub.
 CAIRN_OIDC_ISSUER, CAIRN_OIDC_CLIENT_ID and CAIRN_OIDC_CLIENT_SECRET set up single sign-on.
-CAIRN_PUBLIC_URL is where people reach the catalog, for the links in webhooks.")]
+CAIRN_PUBLIC_URL is where people reach the catalog, for the links in webhooks and email.")]
 pub struct Args {
     /// The folder that holds the catalog; made if it is missing
     #[arg(long, value_name = "DIR")]
@@ -43,6 +44,8 @@ pub struct Args {
     /// The address to listen on; 0.0.0.0 opens the catalog to the network
     #[arg(long, default_value = "127.0.0.1")]
     host: String,
+    #[command(flatten)]
+    sources: built_in::Sources,
     /// Serve the web app from this folder, while working on it
     #[arg(long, hide = true, value_name = "DIR")]
     web: Option<PathBuf>,
@@ -50,6 +53,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let settings = Settings::read(|name| std::env::var(name).ok())?;
+    let plan = args.sources.plan()?;
     let cannot_open = || format!("cannot open the catalog in {}", args.data.display());
     let data = DataDir::claim(&args.data).with_context(cannot_open)?;
     let work_wanted = Arc::new(Notify::new());
@@ -72,6 +76,9 @@ pub fn run(args: &Args) -> Result<()> {
             .await
             .with_context(|| format!("cannot listen on {} port {}", args.host, args.port))?;
         announce(&catalog, listener.local_addr()?)?;
+        if let Some(plan) = plan {
+            built_in::start(&catalog, listener.local_addr()?, plan)?;
+        }
         Ok(site.serve(listener, stop).await?)
     })
 }

@@ -8,7 +8,7 @@ use ureq::Agent;
 use ureq::http::Request;
 
 static AGENT: LazyLock<Agent> = LazyLock::new(|| {
-    crate::client::agent().timeout_global(Some(HttpRequest::PATIENCE)).build().new_agent()
+    cairn_readers::http::agent().timeout_global(Some(HttpRequest::PATIENCE)).build().new_agent()
 });
 
 fn exchange(

@@ -32,7 +32,8 @@ pub enum Record {
     Product(ProductRecord),
 }
 
-pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+/// For leaving a field out when it is written.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 

@@ -50,14 +50,16 @@ CREATE TABLE task_events (
 );
 CREATE INDEX task_events_by_task ON task_events (task);
 
--- One row for a group, however many members it has.
+-- One row for a group, however many members it has. One without a task tells of the new schema of
+-- `entry`, and `step` holds the words.
 CREATE TABLE notifications (
     sequence INTEGER PRIMARY KEY AUTOINCREMENT,
     recipient TEXT NOT NULL,
-    task INTEGER NOT NULL,
+    task INTEGER,
     at INTEGER NOT NULL,
     actor TEXT,
-    step TEXT NOT NULL
+    step TEXT NOT NULL,
+    entry INTEGER
 );
 CREATE INDEX notifications_by_recipient ON notifications (recipient, sequence);
 CREATE TABLE notifications_read (user TEXT PRIMARY KEY, sequence INTEGER NOT NULL) WITHOUT ROWID;

@@ -7,10 +7,13 @@ CREATE TABLE layers (k INTEGER PRIMARY KEY, data BLOB NOT NULL);
 
 CREATE TABLE former_ids (id TEXT NOT NULL, key INTEGER NOT NULL, UNIQUE (id, key));
 
+-- A crawled edge names its source, and the entry that it came with. Any other has '' and 0.
 CREATE TABLE lineage (
     upstream INTEGER NOT NULL,
     downstream INTEGER NOT NULL,
-    PRIMARY KEY (upstream, downstream)
+    source TEXT NOT NULL,
+    teller INTEGER NOT NULL,
+    PRIMARY KEY (upstream, downstream, source, teller)
 ) WITHOUT ROWID;
 CREATE INDEX lineage_by_downstream ON lineage (downstream, upstream);
 
@@ -32,6 +35,7 @@ CREATE TABLE marks (
     entry INTEGER NOT NULL,
     UNIQUE (user, kind, entry)
 );
+CREATE INDEX marks_by_entry ON marks (entry, kind);
 CREATE TABLE saved_searches (
     user TEXT NOT NULL,
     name TEXT NOT NULL,

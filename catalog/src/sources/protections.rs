@@ -1,0 +1,121 @@
+//! A crawl that loses a protection keeps it, and raises a finding.
+
+use std::collections::BTreeSet;
+
+use cairn_shared::classification::Classification;
+use cairn_shared::crawled::CrawledPolicy;
+use cairn_shared::limits;
+use hashbrown::HashMap;
+
+use super::statement::policy_id;
+use crate::change::Change;
+use crate::entries::{Column, Layer, Notes};
+use crate::error::Result;
+use crate::store::params;
+use crate::tasks::{Matter, Opening};
+use crate::text::head;
+use crate::tree::Key;
+
+fn classified(classification: Option<Classification>) -> Notes {
+    Notes { classification, ..Notes::default() }
+}
+
+fn protected(columns: &[Column]) -> Vec<Column> {
+    let bare = columns.iter().map(|column| Column {
+        name: column.name.clone(),
+        policy_tag: column.policy_tag.clone(),
+        notes: classified(column.notes.classification),
+        fields: protected(&column.fields),
+        ..Column::default()
+    });
+    bare.filter(Column::says_anything).collect()
+}
+
+impl Layer {
+    /// Only its protections, as a layer that keeps them without saying that the entry exists.
+    pub(super) fn protections(&self) -> Option<Self> {
+        let (notes, columns) = (classified(self.notes.classification), protected(&self.columns));
+        let has_any = !notes.is_empty() || !columns.is_empty();
+        has_any.then(|| Self { secondary: true, notes, columns, ..Self::default() })
+    }
+}
+
+fn keep_level(was: &Notes, is: &Notes, own: &mut Notes) -> Option<Classification> {
+    let lost = was.classification.filter(|&was| was > is.classification.unwrap_or_default());
+    lost.inspect(|&level| own.classification = Some(level))
+}
+
+fn keep_in_columns(
+    prefix: &str,
+    [was, is]: [&[Column]; 2],
+    own: &mut Vec<Column>,
+    lost: &mut BTreeSet<String>,
+) {
+    // Warehouses ignore the case of a column's name, so a new spelling is the same column.
+    let by_name: HashMap<String, &Column> =
+        was.iter().map(|c| (c.name.to_lowercase(), c)).collect();
+    let exact: HashMap<&str, &Column> = was.iter().map(|c| (c.name.as_str(), c)).collect();
+    for new in is {
+        let old = exact.get(new.name.as_str()).or_else(|| by_name.get(&new.name.to_lowercase()));
+        let Some(old) = old else { continue };
+        let position = own.iter().position(|column| column.name == new.name);
+        let mut kept = position.map_or_else(
+            || Column { name: new.name.clone(), ..Column::default() },
+            |position| own.remove(position),
+        );
+        let path = format!("{prefix}{}", new.name);
+        if let Some(level) = keep_level(&old.notes, &new.notes, &mut kept.notes) {
+            lost.insert(format!("the classification {level} of the column {path}"));
+        }
+        if let Some(tag) = old.policy_tag.as_ref().filter(|tag| !tag.is_empty())
+            && new.policy_tag.as_ref() != Some(tag)
+        {
+            kept.policy_tag = Some(tag.clone());
+            lost.insert(format!("the policy tag {tag} of the column {path}"));
+        }
+        keep_in_columns(&format!("{path}."), [&old.fields, &new.fields], &mut kept.fields, lost);
+        if position.is_some() || kept.says_anything() {
+            own.insert(position.unwrap_or(own.len()), kept);
+        }
+    }
+}
+
+/// Writes into a source's own layer what the merged entry `was` protected by and no longer `is`.
+pub(super) fn keep_protections(was: &Layer, is: &Layer, own: &mut Layer) -> BTreeSet<String> {
+    let mut lost = BTreeSet::new();
+    let level = keep_level(&was.notes, &is.notes, &mut own.notes);
+    lost.extend(level.map(|level| format!("its classification {level}")));
+    keep_in_columns("", [&was.columns, &is.columns], &mut own.columns, &mut lost);
+    lost
+}
+
+impl Change<'_> {
+    /// Fits a source's row policies to the catalog, and names those that it no longer reports.
+    pub(super) fn fit_policies(
+        &self,
+        (source, key): (&str, Key),
+        policies: &mut [CrawledPolicy],
+    ) -> Result<Vec<String>> {
+        let statement = "SELECT id FROM row_policies WHERE entry = ?";
+        let stored = self.sql.all(statement, params![key], |row| row.string())?;
+        let prefix = policy_id(source, "");
+        // Policies add up, so a source's would open rows that an owner's keeps closed.
+        let has_others = stored.iter().any(|id| !id.starts_with(&prefix));
+        for policy in policies.iter_mut() {
+            policy.principals.retain(|who| !has_others && self.state.people.knows(who));
+        }
+        let own = stored.iter().filter_map(|id| id.strip_prefix(&prefix));
+        let lost = own.filter(|id| policies.iter().all(|policy| policy.id != *id));
+        Ok(lost.map(|id| format!("the row policy {id}")).collect())
+    }
+
+    pub(super) fn raise_finding(&mut self, source: &str, entry: Key, lost: &[&str]) -> Result<()> {
+        let text = format!(
+            "Cairn has kept what the source {source} no longer reports: {}. Put it back in the \
+             source or, if it was meant to go, remove it here.",
+            head(&lost.join("; "), limits::NOTE_BYTES / 2)
+        );
+        let matter = Matter::Finding { title: "Its source dropped a protection".to_owned() };
+        self.open_task(Opening { entry, matter, text: &text, standing: None }).map(drop)
+    }
+}

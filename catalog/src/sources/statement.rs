@@ -1,0 +1,186 @@
+//! All that one source says of one entry: putting it in place, taking it away, putting it back.
+
+use std::collections::BTreeSet;
+
+use cairn_shared::crawled::{CrawledPolicy, Details};
+use cairn_shared::record::is_default;
+use serde::{Deserialize, Serialize};
+
+use crate::change::{Change, Outcome};
+use crate::entries::{Layer, Layers};
+use crate::error::Result;
+use crate::host::Sql;
+use crate::store::params;
+use crate::tree::{Key, ROOT};
+
+/// What a source says of an entry beside its layer.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Extras {
+    #[serde(skip_serializing_if = "is_default")]
+    pub details: Details,
+    /// Upstream end first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub edges: BTreeSet<(Key, Key)>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub policies: Vec<CrawledPolicy>,
+    /// The protections that it no longer reports, and that a finding has been raised for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lost: BTreeSet<String>,
+}
+
+/// How an entry stood with a source before a crawl changed it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Before {
+    pub was_entry: bool,
+    pub layer: Option<Layer>,
+    /// `None` if the source did not report it.
+    pub extras: Option<Extras>,
+}
+
+/// A source's row for an entry.
+pub(super) struct Reported {
+    pub is_top: bool,
+    pub extras: Option<Extras>,
+}
+
+impl Reported {
+    pub fn load(sql: &dyn Sql, source: &str, key: Key) -> Result<Self> {
+        let statement = "SELECT top, extras FROM reported WHERE entry = ? AND source = ?";
+        let found = sql.one(statement, params![key, source], |row| {
+            Ok(Self { is_top: row.integer::<u8>()? != 0, extras: row.optional(|row| row.json())? })
+        })?;
+        Ok(found.unwrap_or(Self { is_top: false, extras: None }))
+    }
+}
+
+/// How a source's row policy is named among a table's.
+pub(super) fn policy_id(source: &str, id: &str) -> String {
+    format!("{source}/{id}")
+}
+
+/// Entries that may have been there only for the sake of what has just gone.
+pub(super) type Loose = BTreeSet<Key>;
+
+impl Change<'_> {
+    /// Stores a source's extras, and the edges and row policies that follow from them.
+    pub(super) fn put_extras(
+        &self,
+        (source, key): (&str, Key),
+        before: &Reported,
+        after: Option<&Extras>,
+        loose: &mut Loose,
+    ) -> Result<()> {
+        let none = Extras::default();
+        let (old, new) = (before.extras.as_ref().unwrap_or(&none), after.unwrap_or(&none));
+        for &(upstream, downstream) in old.edges.difference(&new.edges) {
+            self.sql.execute(
+                "DELETE FROM lineage WHERE upstream = ? AND downstream = ? AND source = ? AND teller = ?",
+                params![upstream, downstream, source, key],
+            )?;
+            loose.extend([upstream, downstream].into_iter().filter(|&end| end != key));
+        }
+        for &(upstream, downstream) in new.edges.difference(&old.edges) {
+            let row = params![upstream, downstream, source, key];
+            self.sql.execute("INSERT OR IGNORE INTO lineage VALUES (?, ?, ?, ?)", row)?;
+        }
+        for policy in new.policies.iter().filter(|policy| !old.policies.contains(policy)) {
+            self.put_row_policy(
+                key,
+                &policy_id(source, &policy.id),
+                Some((&policy.principals, &policy.filter)),
+            )?;
+        }
+        let extras = after.map(serde_json::to_string).transpose()?;
+        self.sql.execute(
+            "INSERT OR REPLACE INTO reported VALUES (?, ?, ?, ?)",
+            params![key, source, u32::from(before.is_top), extras.as_ref()],
+        )
+    }
+
+    fn holds_entries(&self, key: Key) -> bool {
+        let tree = &self.state.tree;
+        tree.children(key).iter().any(|&child| tree.node(child).is_entry())
+    }
+
+    /// Sets a source's layer. Unless it `must_stay`, the entry is retired if no source reports it.
+    fn put_layer(
+        &mut self,
+        (source, key): (&str, Key),
+        layer: Option<Layer>,
+        must_stay: bool,
+        loose: &mut Loose,
+    ) -> Result<()> {
+        let mut draft = self.draft(key)?;
+        draft.speak(source, layer);
+        let is_entry = self.state.tree.node(key).is_entry();
+        let has_others = draft.layers.reporters().any(|other| other != source);
+        if !(must_stay || (is_entry && (has_others || self.holds_entries(key)))) {
+            loose.insert(self.state.tree.node(key).parent());
+            return self.retire_as(key, draft.layers, source).map(drop);
+        }
+        let mut made = Vec::new();
+        self.reserve(&self.state.tree.id(key)?, &mut made)?;
+        self.save(draft)?;
+        self.save_implied(&made)
+    }
+
+    /// The source no longer reports the entry. The protections that it gave stay.
+    pub(super) fn withdraw_entry(
+        &mut self,
+        source: &str,
+        key: Key,
+        loose: &mut Loose,
+    ) -> Result<Before> {
+        let layer = Layers::load(self.sql, key)?.and_then(|mut it| it.sources.remove(source));
+        let (was_entry, reported) =
+            (self.state.tree.node(key).is_entry(), Reported::load(self.sql, source, key)?);
+        self.put_extras((source, key), &reported, None, loose)?;
+        self.put_layer((source, key), layer.as_ref().and_then(Layer::protections), false, loose)?;
+        Ok(Before { was_entry, layer, extras: reported.extras })
+    }
+
+    pub(super) fn restore(
+        &mut self,
+        (source, key): (&str, Key),
+        before: Before,
+        loose: &mut Loose,
+    ) -> Result<()> {
+        let Before { was_entry, layer, extras } = before;
+        let reported = Reported::load(self.sql, source, key)?;
+        let earlier = Vec::from_iter(extras.iter().flat_map(|it| &it.policies).map(|it| &it.id));
+        let is_new_here = extras.is_none() && was_entry;
+        for policy in reported.extras.iter().flat_map(|it| &it.policies) {
+            // A retired entry keeps its policies, in case it comes back.
+            if (extras.is_some() || is_new_here) && !earlier.contains(&&policy.id) {
+                self.put_row_policy(key, &policy_id(source, &policy.id), None)?;
+            }
+        }
+        self.put_extras((source, key), &reported, extras.as_ref(), loose)?;
+        if is_new_here {
+            loose.insert(key);
+        }
+        self.put_layer((source, key), layer, was_entry, loose)
+    }
+
+    /// Retires the ancestors and lineage ends that nobody speaks of and nothing needs any more.
+    pub(super) fn tidy(&mut self, mut loose: Loose) -> Result<()> {
+        while let Some(key) = loose.pop_last() {
+            let node = self.state.tree.node(key);
+            if key == ROOT || !node.is_entry() || self.holds_entries(key) {
+                continue;
+            }
+            let parent = node.parent();
+            let edge = "SELECT 1 FROM lineage WHERE upstream = ?1 OR downstream = ?1 LIMIT 1";
+            let Some(layers) = Layers::load(self.sql, key)? else { continue };
+            if layers.reporters().next().is_none()
+                && layers.people == Layer::default()
+                && self.sql.one(edge, params![key], |_| Ok(()))?.is_none()
+                && self.retire_as(key, layers, "")? == Outcome::Deleted
+            {
+                loose.insert(parent);
+            }
+        }
+        Ok(())
+    }
+}
