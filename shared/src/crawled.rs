@@ -65,6 +65,9 @@ pub struct Details {
     /// What defines a view, model or routine. Shown to its readers and stewards.
     #[serde(skip_serializing_if = "is_default")]
     pub sql: Option<String>,
+    /// The latest statements that wrote it, from job history. They are shown as `sql` is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub statements: Vec<String>,
     /// Its page in the source.
     #[serde(skip_serializing_if = "is_default")]
     pub url: Option<String>,

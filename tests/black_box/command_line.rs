@@ -1,6 +1,8 @@
 //! The `cairn` command, end to end.
 
 mod governance;
+mod ingest;
+mod runner;
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};

@@ -23,6 +23,7 @@ mod access;
 mod aspects;
 mod bad_input;
 mod command_line;
+mod crawls;
 mod credentials;
 mod durability;
 mod editing;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use cairn_shared::Time;
+use cairn_shared::id::EntryId;
 use cairn_shared::source::{Counts, Crawl, CrawlState};
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
@@ -43,6 +44,8 @@ pub(super) struct CrawlRecord {
     pub settled_by: String,
     /// The last line that it has retired or undone.
     pub settled_through: u32,
+    /// Where this attempt has found entries that its runner may not write.
+    pub wanted: Vec<EntryId>,
     /// Of how many schema changes it has told each owner.
     pub told: BTreeMap<String, u32>,
 }

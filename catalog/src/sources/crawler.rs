@@ -171,25 +171,23 @@ impl Crawler {
         let is_preview = <dyn Sql>::one(&*self.catalog.host, is_preview, params![id], |_| Ok(()))?;
         let taken = self.attempt(is_preview.is_some(), |change, runner| {
             let (source, crawl) = change.leased(runner, id, attempt)?;
-            let is_confined = runner.is_some_and(|runner| runner != BUILT_IN_RUNNER);
-            let taken = change.take_in((&source, &crawl), is_confined, (found, problems))?;
+            let taken = change.take_in((&source, &crawl), (found, problems))?;
             match crawl.preview {
                 true => Ok(Some(taken)),
-                false => change.record(source, crawl, taken).map(|()| None),
+                false => change.record(crawl, taken).map(|()| None),
             }
         })?;
         // A preview is the real thing, rolled back. Only its lines are kept.
         let Some(taken) = taken else { return Ok(()) };
         self.attempt(false, |change, runner| {
-            let (source, crawl) = change.leased(runner, id, attempt)?;
-            change.record(source, crawl, taken)
+            change.record(change.leased(runner, id, attempt)?.1, taken)
         })
     }
 
     pub fn end(&self, id: u32, End { attempt, ending }: &End) -> Result<Crawl> {
         let crawl = self.attempt(false, |change, runner| {
             let (source, mut crawl) = change.leased(runner, id, *attempt)?;
-            change.end_crawl(&source, &mut crawl, ending)?;
+            change.end_crawl(source, &mut crawl, ending)?;
             Ok(crawl.shown(change.now))
         })?;
         self.catalog.follow_up_crawl();

@@ -30,7 +30,12 @@ impl Change<'_> {
     }
 
     /// Plans to retire what the listing lacks. True if that is more than a third of the source.
-    fn plan_retirements(&self, crawl: &mut StoredCrawl, listed: &Listed) -> Result<bool> {
+    fn plan_retirements(
+        &self,
+        source: &StoredSource,
+        crawl: &mut StoredCrawl,
+        listed: &Listed,
+    ) -> Result<bool> {
         let tree = &self.state.tree;
         let scopes = match listed {
             Listed::Everything => RoaringBitmap::from([ROOT]),
@@ -44,6 +49,7 @@ impl Change<'_> {
         let missing = (&reported - &crawl.found - holders).into_iter();
         let mut gone: Vec<Key> =
             missing.filter(|&key| lies_in(key, &scopes) && !lies_in(key, &crawl.spared)).collect();
+        gone.retain(|&key| tree.id(key).is_ok_and(|id| source.lets_write(crawl, &id)));
         if gone.is_empty() {
             return Ok(false);
         }
@@ -77,19 +83,23 @@ impl Change<'_> {
 
     pub(super) fn end_crawl(
         &mut self,
-        source: &StoredSource,
+        mut source: StoredSource,
         crawl: &mut StoredCrawl,
         ending: &Ending,
     ) -> Result<()> {
         match ending {
             Ending::Failed(reason) => crawl.give_up_attempt(head(reason, ERROR_BYTES), self.now),
             Ending::Listed(listed) => {
-                let is_job = crawl.record.is_job;
-                for area in source.wanted.iter().filter(|_| is_job) {
+                let wanted = std::mem::take(&mut crawl.record.wanted);
+                for area in &wanted {
                     let cause = "The runner may not write here until an admin sets the source up";
                     crawl.add_line(self.sql, Line::problem(area.to_string(), cause))?;
                 }
-                let is_too_many = self.plan_retirements(crawl, listed)?;
+                if crawl.record.is_job {
+                    source.wanted = wanted;
+                    source.save(self.sql)?;
+                }
+                let is_too_many = self.plan_retirements(&source, crawl, listed)?;
                 (crawl.record.ended, crawl.record.error) = (Some(self.now), None);
                 crawl.state = CrawlState::Done;
                 if !crawl.preview && is_too_many {
@@ -143,7 +153,7 @@ impl Change<'_> {
         self.audit("source", Outcome::Deleted, None, &source.audit_target(), &source.place)?;
         let record = CrawlRecord { by: Some(self.actor.user.clone()), ..CrawlRecord::default() };
         let mut crawl = self.new_crawl(&source, false, record)?;
-        self.plan_retirements(&mut crawl, &Listed::Everything)?;
+        self.plan_retirements(&source, &mut crawl, &Listed::Everything)?;
         self.begin_settling(&mut crawl, CrawlState::Retiring)
     }
 }

@@ -13,11 +13,11 @@ use super::crawl::StoredCrawl;
 use super::is_container;
 use super::lines::Line;
 use super::news::{schema_change, summary};
-use super::protections::keep_protections;
+use super::protections::speak_safely;
 use super::registry::StoredSource;
 use super::statement::{Before, Extras, Loose, Reported};
 use crate::change::{Change, check_name};
-use crate::entries::{Draft, Layer};
+use crate::entries::Layer;
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::params;
 use crate::tree::Key;
@@ -32,27 +32,34 @@ pub(super) struct Taken {
     told: BTreeMap<String, u32>,
 }
 
+const JOINS: &str = "joins what the catalog had";
+
+struct Ready {
+    key: Key,
+    found: Crawled,
+    layer: Layer,
+}
+
 struct Intake<'a> {
     source: &'a StoredSource,
-    /// Whether it is a runner that writes only where an admin has approved.
-    is_confined: bool,
+    crawl: &'a StoredCrawl,
     taken: Taken,
     /// Entries that the source is known to report.
     reported: HashSet<Key>,
-    made: Vec<Key>,
     loose: Loose,
 }
 
 impl Intake<'_> {
     fn may_write(&self, id: &EntryId) -> bool {
-        !self.is_confined || self.source.areas.iter().any(|area| id.is_within(area))
+        self.source.lets_write(self.crawl, id)
     }
 
     fn want(&mut self, entry: &EntryRecord) {
         let is_container = entry.kind.value().is_some_and(|kind| is_container(kind));
         let area = entry.id.parent().filter(|_| !is_container).unwrap_or_else(|| entry.id.clone());
-        if !self.taken.wanted.iter().any(|wanted| area.is_within(wanted)) {
-            self.taken.wanted.push(area);
+        let wanted = &mut self.taken.wanted;
+        if wanted.len() < limits::SOURCE_AREAS && !wanted.iter().any(|it| area.is_within(it)) {
+            wanted.push(area);
         }
     }
 }
@@ -110,20 +117,6 @@ impl Change<'_> {
         Ok(true)
     }
 
-    /// Puts the layer into the draft, with the protections that it would lose.
-    fn speak_safely(draft: &mut Draft, source: &str, layer: Layer) -> BTreeSet<String> {
-        let was = draft.layers.merged().protections();
-        let Some(was) = was else {
-            draft.speak(source, Some(layer));
-            return BTreeSet::new();
-        };
-        let mut own = layer.clone();
-        draft.speak(source, Some(layer));
-        let lost = keep_protections(&was, &draft.layers.merged(), &mut own);
-        draft.speak(source, Some(own));
-        lost
-    }
-
     /// Everything that can refuse an entry, before anything is written for it.
     fn checked(&mut self, source: &str, found: &mut Crawled) -> Result<Layer> {
         found.details.sql.iter_mut().for_each(|sql| {
@@ -143,70 +136,68 @@ impl Change<'_> {
         self.checked_layer(source, record)
     }
 
-    fn take_one(&mut self, intake: &mut Intake<'_>, found: Crawled, layer: Layer) -> Result<()> {
-        let Crawled { entry: EntryRecord { id, .. }, upstream, downstream, details, .. } = found;
-        let (source, mut policies) = (intake.source.name.as_str(), found.row_policies);
-        let known = self.state.tree.find(&id);
-        let was_entry = known.is_some_and(|key| self.state.tree.node(key).is_entry());
-        let key = self.reserve(&id, &mut intake.made)?;
-        let mut draft = self.draft(key)?;
-        let mut reported = match known {
-            Some(_) => Reported::load(self.sql, source, key)?,
-            None => Reported { is_top: false, extras: None },
-        };
-        let old_layer = draft.layers.sources.get(source).cloned();
-        let mut lost = Self::speak_safely(&mut draft, source, layer);
-        if known.is_some() || !policies.is_empty() {
-            lost.extend(self.fit_policies((source, key), &mut policies)?);
-        }
+    fn edges(
+        &mut self,
+        intake: &Intake<'_>,
+        key: Key,
+        found: &Crawled,
+    ) -> Result<BTreeSet<(Key, Key)>> {
         let mut edges = BTreeSet::new();
-        for (ends, is_upstream) in [(upstream, true), (downstream, false)] {
-            for end in ends.iter().filter(|end| **end != id) {
-                let end = self.edge_end(intake, end)?;
+        for (ends, is_upstream) in [(&found.upstream, true), (&found.downstream, false)] {
+            for end in ends {
+                let end = self.edge_end(intake, end)?.filter(|&end| end != key);
                 edges.extend(end.map(|end| if is_upstream { (end, key) } else { (key, end) }));
             }
         }
-        let extras = Extras { details, edges, policies, lost };
-        intake.taken.found.push(key);
+        Ok(edges)
+    }
 
-        let new_layer = draft.layers.sources.get(source);
+    fn take_one(&mut self, intake: &mut Intake<'_>, ready: Ready) -> Result<()> {
+        let (Ready { key, found, layer }, source) = (ready, intake.source.name.as_str());
+        let edges = self.edges(intake, key, &found)?;
+        let Crawled { entry: EntryRecord { id, .. }, details, row_policies: mut policies, .. } =
+            found;
+        let mut draft = self.draft(key)?;
+        let (was_stored, was_entry) =
+            (draft.before().is_some(), draft.before().is_some_and(|it| !it.retired));
+        let mut reported =
+            if was_stored { Reported::load(self.sql, source, key)? } else { Reported::default() };
+        let old_layer = draft.layers.sources.get(source).cloned();
+        let mut lost = speak_safely(&mut draft, source, layer);
+        if was_stored || !policies.is_empty() {
+            lost.extend(self.fit_policies((source, key), &mut policies)?);
+        }
+        let extras = Extras { details, edges, policies, lost };
+
         let old = old_layer.as_ref().zip(reported.extras.as_ref()).filter(|_| was_entry);
-        let line = match old.zip(new_layer) {
-            Some((old, new)) => {
-                Some((Effect::Changed, summary(old, (new, &extras)))).filter(|it| !it.1.is_empty())
-            }
-            None if was_entry && draft.was_spoken_of() => {
-                Some((Effect::Added, "joins what the catalog had".to_owned()))
-            }
-            None => Some((Effect::Added, String::new())),
+        let (effect, text) = match old.zip(draft.layers.sources.get(source)) {
+            Some((old, new)) => (Effect::Changed, summary(old, (new, &extras))),
+            None if was_entry && draft.was_spoken_of() => (Effect::Added, JOINS.to_owned()),
+            None => (Effect::Added, String::new()),
         };
-        let news =
-            draft.before().filter(|_| line.as_ref().is_some_and(|it| it.0 == Effect::Changed));
-        let news = news.and_then(|was| schema_change(&was.merged(), &draft.layers.merged()));
-        if line.is_some() {
+        let has_changed = effect == Effect::Added || !text.is_empty();
+        if has_changed {
+            let was = draft.before().filter(|_| effect == Effect::Changed);
+            if let Some(news) =
+                was.and_then(|was| schema_change(&was.merged(), &draft.layers.merged()))
+            {
+                self.tell_of_schema(key, &news, &mut intake.taken.told)?;
+            }
             self.save(draft)?;
         }
         if reported.extras.is_none() && !reported.is_top && self.is_outermost(intake, key)? {
             reported.is_top = true;
             self.grant_setup(intake.source, key)?;
         }
-        intake.reported.insert(key);
         if reported.extras.as_ref() != Some(&extras) {
             self.put_extras((source, key), &reported, Some(&extras), &mut intake.loose)?;
         }
-        let is_known = |lost: &&String| reported.extras.iter().any(|it| it.lost.contains(*lost));
-        let newly_lost =
-            Vec::from_iter(extras.lost.iter().filter(|it| !is_known(it)).map(|it| &**it));
-        if !newly_lost.is_empty() {
-            self.raise_finding(source, key, &newly_lost)?;
-            let cause =
-                format!("The source no longer reports {}; Cairn keeps it", newly_lost.join(", "));
+        if let Some(cause) = self.raise_finding((source, key), reported.extras.as_ref(), &extras)? {
             intake.taken.lines.push(Line::problem(id.to_string(), cause));
         }
-        if let Some(news) = news {
-            self.tell_of_schema(key, &news, &mut intake.taken.told)?;
-        }
-        if let Some((effect, text)) = line {
+        intake.reported.insert(key);
+        intake.taken.found.push(key);
+        if has_changed {
             let before = Before { was_entry, layer: old_layer, extras: reported.extras }.pack()?;
             let shown = CrawlLine { effect, subject: id.to_string(), text };
             intake.taken.lines.push(Line { shown, entry: Some(key), before: Some(before) });
@@ -217,20 +208,24 @@ impl Change<'_> {
     pub(super) fn take_in(
         &mut self,
         (source, crawl): (&StoredSource, &StoredCrawl),
-        is_confined: bool,
         (found, mut problems): (Vec<Crawled>, Vec<CrawlProblem>),
     ) -> Result<Taken> {
-        let taken = Taken { told: crawl.record.told.clone(), ..Taken::default() };
-        let (reported, made, loose) = Default::default();
-        let mut intake = Intake { source, is_confined, taken, reported, made, loose };
+        let (told, wanted) = (crawl.record.told.clone(), crawl.record.wanted.clone());
+        let taken = Taken { told, wanted, ..Taken::default() };
+        let (reported, loose, mut made, mut ready): (_, _, _, Vec<Ready>) = Default::default();
+        let mut intake = Intake { source, crawl, taken, reported, loose };
+        // Every entry has its key before any is stored, so that edges can point ahead.
         for mut found in found {
             if !intake.may_write(&found.entry.id) {
                 intake.want(&found.entry);
-                intake.taken.spared.extend(self.state.tree.find(&found.entry.id));
                 continue;
             }
             match self.checked(&source.name, &mut found) {
-                Ok(layer) => self.take_one(&mut intake, found, layer)?,
+                Ok(layer) => ready.push(Ready {
+                    key: self.reserve(&found.entry.id, &mut made)?,
+                    found,
+                    layer,
+                }),
                 Err(error) if error.kind == ErrorKind::Storage => return Err(error),
                 Err(error) => problems.push(CrawlProblem {
                     place: found.entry.id.to_string(),
@@ -239,7 +234,8 @@ impl Change<'_> {
                 }),
             }
         }
-        self.save_implied(&intake.made)?;
+        ready.into_iter().try_for_each(|ready| self.take_one(&mut intake, ready))?;
+        self.save_implied(&made)?;
         self.tidy(intake.loose)?;
         let mut taken = intake.taken;
         for CrawlProblem { place, cause, spares } in problems {
@@ -250,25 +246,14 @@ impl Change<'_> {
     }
 
     /// Adds what a batch did to its crawl, and renews the lease.
-    pub(super) fn record(
-        &self,
-        mut source: StoredSource,
-        mut crawl: StoredCrawl,
-        taken: Taken,
-    ) -> Result<()> {
+    pub(super) fn record(&self, mut crawl: StoredCrawl, taken: Taken) -> Result<()> {
         let Taken { lines, found, spared, wanted, told } = taken;
         lines.into_iter().try_for_each(|line| crawl.add_line(self.sql, line))?;
         crawl.record.counts.unchanged += found.len() as u32;
         crawl.found.extend(found);
         crawl.spared.extend(spared);
         crawl.record.told = told;
-        for area in wanted {
-            let is_known = source.wanted.iter().any(|known| area.is_within(known));
-            if !is_known && source.wanted.len() < limits::SOURCE_AREAS {
-                source.wanted.push(area);
-                source.save(self.sql)?;
-            }
-        }
+        crawl.record.wanted = wanted;
         crawl.renew(self.now);
         crawl.save(self.sql)
     }

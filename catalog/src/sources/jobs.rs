@@ -120,6 +120,7 @@ impl Change<'_> {
         let record = &mut crawl.record;
         (record.started, record.lease_seconds, record.counts.unchanged) = (self.now, seconds, 0);
         record.attempt += 1;
+        record.wanted.clear();
         crawl.renew(self.now);
         crawl.save(self.sql)?;
         Ok(Job {

@@ -46,7 +46,9 @@ impl View<'_> {
         let (is_steward, has_row_policy) =
             (may(Role::Steward), !self.row_policies(key)?.is_empty());
         let origin = |(source, mut details): (String, Details)| {
-            details.sql.take_if(|_| !is_steward && !may(Role::Reader));
+            if !is_steward && !may(Role::Reader) {
+                (details.sql, details.statements) = Default::default();
+            }
             let figures = &mut details.figures;
             if !is_steward {
                 figures.usage.iter_mut().for_each(|usage| usage.users.clear());

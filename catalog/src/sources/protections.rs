@@ -7,9 +7,9 @@ use cairn_shared::crawled::CrawledPolicy;
 use cairn_shared::limits;
 use hashbrown::HashMap;
 
-use super::statement::policy_id;
+use super::statement::{Extras, policy_id};
 use crate::change::Change;
-use crate::entries::{Column, Layer, Notes};
+use crate::entries::{Column, Draft, Layer, Notes};
 use crate::error::Result;
 use crate::store::params;
 use crate::tasks::{Matter, Opening};
@@ -80,12 +80,19 @@ fn keep_in_columns(
     }
 }
 
-/// Writes into a source's own layer what the merged entry `was` protected by and no longer `is`.
-pub(super) fn keep_protections(was: &Layer, is: &Layer, own: &mut Layer) -> BTreeSet<String> {
+/// Sets a source's layer, with whatever the entry would otherwise no longer be protected by. It
+/// names what it has kept.
+pub(super) fn speak_safely(draft: &mut Draft, source: &str, layer: Layer) -> BTreeSet<String> {
     let mut lost = BTreeSet::new();
-    let level = keep_level(&was.notes, &is.notes, &mut own.notes);
-    lost.extend(level.map(|level| format!("its classification {level}")));
-    keep_in_columns("", [&was.columns, &is.columns], &mut own.columns, &mut lost);
+    let was = draft.layers.merged().protections().map(|was| (was, layer.clone()));
+    draft.speak(source, Some(layer));
+    if let Some((was, mut own)) = was {
+        let is = draft.layers.merged();
+        let level = keep_level(&was.notes, &is.notes, &mut own.notes);
+        lost.extend(level.map(|level| format!("its classification {level}")));
+        keep_in_columns("", [&was.columns, &is.columns], &mut own.columns, &mut lost);
+        draft.speak(source, Some(own));
+    }
     lost
 }
 
@@ -109,13 +116,25 @@ impl Change<'_> {
         Ok(lost.map(|id| format!("the row policy {id}")).collect())
     }
 
-    pub(super) fn raise_finding(&mut self, source: &str, entry: Key, lost: &[&str]) -> Result<()> {
+    /// Raises one for what is newly lost, if anything is, and gives its words.
+    pub(super) fn raise_finding(
+        &mut self,
+        (source, entry): (&str, Key),
+        before: Option<&Extras>,
+        after: &Extras,
+    ) -> Result<Option<String>> {
+        let is_new = |lost: &&String| before.is_none_or(|before| !before.lost.contains(*lost));
+        let lost = Vec::from_iter(after.lost.iter().filter(is_new).map(String::as_str));
+        if lost.is_empty() {
+            return Ok(None);
+        }
         let text = format!(
             "Cairn has kept what the source {source} no longer reports: {}. Put it back in the \
              source or, if it was meant to go, remove it here.",
             head(&lost.join("; "), limits::NOTE_BYTES / 2)
         );
-        let matter = Matter::Finding { title: "Its source dropped a protection".to_owned() };
-        self.open_task(Opening { entry, matter, text: &text, standing: None }).map(drop)
+        let matter = Matter::Finding { title: "A source dropped a protection".to_owned() };
+        self.open_task(Opening { entry, matter, text: &text, standing: None })?;
+        Ok(Some(text))
     }
 }

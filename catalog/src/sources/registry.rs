@@ -8,6 +8,7 @@ use cairn_shared::limits;
 use cairn_shared::source::BUILT_IN_RUNNER;
 use serde::{Deserialize, Serialize};
 
+use super::crawl::StoredCrawl;
 use crate::change::{Change, Outcome, check_name};
 use crate::entries::PLACEHOLDER_SOURCE;
 use crate::error::{Error, ErrorKind, Result};
@@ -59,6 +60,12 @@ impl StoredSource {
 
     pub fn audit_target(&self) -> String {
         format!("source:{}", self.name)
+    }
+
+    /// A runner, but for the built-in one, changes entries only where an admin has approved that.
+    pub fn lets_write(&self, crawl: &StoredCrawl, id: &EntryId) -> bool {
+        let is_confined = crawl.record.is_job && self.runner.as_deref() != Some(BUILT_IN_RUNNER);
+        !is_confined || self.areas.iter().any(|area| id.is_within(area))
     }
 
     /// `localhost` is another machine for each runner.

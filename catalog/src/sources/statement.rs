@@ -39,6 +39,7 @@ pub(super) struct Before {
 }
 
 /// A source's row for an entry.
+#[derive(Default)]
 pub(super) struct Reported {
     pub is_top: bool,
     pub extras: Option<Extras>,
@@ -50,7 +51,7 @@ impl Reported {
         let found = sql.one(statement, params![key, source], |row| {
             Ok(Self { is_top: row.integer::<u8>()? != 0, extras: row.optional(|row| row.json())? })
         })?;
-        Ok(found.unwrap_or(Self { is_top: false, extras: None }))
+        Ok(found.unwrap_or_default())
     }
 }
 

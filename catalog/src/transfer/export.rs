@@ -212,8 +212,12 @@ impl Piece<'_> {
     fn links(&mut self, key: Key) -> Result<()> {
         let tree = &self.view.state.tree;
         for upstream in self.view.neighbours(key, true)? {
-            let record =
-                LineageRecord { from: tree.id(upstream)?, to: tree.id(key)?, delete: false };
+            let record = LineageRecord {
+                from: tree.id(upstream)?,
+                to: tree.id(key)?,
+                columns: Vec::new(),
+                delete: false,
+            };
             self.write(&Record::Lineage(record))?;
         }
         self.grants(&Target::Entry(key))?;

@@ -13,6 +13,7 @@ use crate::Time;
 use crate::access::{Principal, Resource, Role};
 use crate::explain::DelegationRecord;
 use crate::id::EntryId;
+use crate::lineage::ColumnPair;
 use crate::product::ProductRecord;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -117,6 +118,9 @@ pub struct LineageRecord {
     /// The upstream end.
     pub from: EntryId,
     pub to: EntryId,
+    /// Replaces the columns that were drawn on this edge.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub columns: Vec<ColumnPair>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub delete: bool,
 }

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::*;
+use crate::crawls::{Source, declare, found, new_runner};
 use crate::identity::receiver::Receiver;
 
 on_both_hosts!(every_operation_has_a_stated_expectation, every_caller_gets_what_is_stated);
@@ -105,6 +106,24 @@ impl Things {
                     json!({ "name": unique, "url": self.receiver.url, "feed": "data_access" });
                 id_of(&self.admin.post("webhooks", &webhook).ok())
             }
+            "runner" => {
+                self.admin.post("runners", &json!({ "name": unique })).ok();
+                unique
+            }
+            "source" => {
+                declare(&new_runner(&self.admin, &unique), &unique).ok();
+                unique
+            }
+            "job" | "crawl" | "held" => {
+                let source = Source::new(&self.admin, &unique);
+                let crawled = || source.crawl(&[found(&format!("lake:{unique}.t"), json!({}))]);
+                let id = match kind {
+                    "job" => source.begin(false)["crawl"].clone(),
+                    "crawl" => crawled()["id"].clone(),
+                    _ => [crawled(), source.crawl(&[])][1]["id"].clone(),
+                };
+                return [id.to_string(), "0".to_owned()];
+            }
             "group" => {
                 made(group(&unique, json!([])));
                 unique
@@ -148,8 +167,12 @@ fn every_caller_gets_what_is_stated(host: Host) {
         let is_walker = |record: &&Value| USERS.contains(&record["actor"].as_str());
         items(&log["records"]).iter().find(is_walker).cloned()
     };
-    let mut faults = Vec::new();
+    let (mut faults, runner) = (Vec::new(), new_runner(&admin, "walker"));
     for Route { statuses, method, path, body } in routes() {
+        if statuses[0] == 401 && !path.starts_with("jobs/") {
+            let answer = runner.call(method, &things.fill(path)[0], b"{}");
+            faults.extend((answer.status != 401).then(|| format!("a runner got in: {answer}")));
+        }
         for ((user, caller), status) in USERS.iter().zip(&callers).zip(statuses) {
             let ([path, missing_path], [body, missing_body]) =
                 (things.fill(path), things.fill(body));

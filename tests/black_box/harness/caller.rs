@@ -86,6 +86,11 @@ impl Caller {
         caller
     }
 
+    /// The same server, with another token.
+    pub fn with_token(&self, token: &str) -> Self {
+        Self::new(&self.url).with_header("authorization", &format!("Bearer {token}"))
+    }
+
     /// With the cookie that an answer set.
     #[track_caller]
     pub fn with_cookie_of(&self, answer: &Answer) -> Self {

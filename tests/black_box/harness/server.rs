@@ -177,7 +177,7 @@ impl Server {
     }
 
     pub fn bearer(&self, token: &str) -> Caller {
-        self.anonymous().with_header("authorization", &format!("Bearer {token}"))
+        self.anonymous().with_token(token)
     }
 
     pub fn admin(&self) -> Caller {

@@ -3,9 +3,10 @@
 //!
 //! `edits` makes a random history, `model` works out who sees what, `replay` writes the twin, and
 //! `reads` lists what is asked of both. A new feature adds a row to `EDITS` and one to `READS`.
-//! `governance` does the same for tasks and products.
+//! `governance` does the same for tasks and products, and `crawls` for what crawls leave behind.
 //! `CAIRN_TWIN_SEED` and `CAIRN_TWIN_CASES` choose the catalogs.
 
+mod crawls;
 mod deeds;
 mod edits;
 mod fields;

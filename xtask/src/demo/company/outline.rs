@@ -97,6 +97,7 @@ impl Reader {
         let id = self.id(&common.name)?;
         for from in upstream {
             self.lineage.push(LineageRecord {
+                columns: Vec::new(),
                 from: self.id(from)?,
                 to: id.clone(),
                 delete: false,

@@ -1,5 +1,7 @@
 //! Lineage edges. A hidden entry is absent from the graph, and so is every path through it.
 
+mod account;
+
 use std::collections::{BTreeSet, VecDeque};
 
 use cairn_shared::access::Role;
@@ -26,7 +28,7 @@ impl Change<'_> {
     }
 
     pub(crate) fn apply_lineage(&mut self, record: &LineageRecord) -> Result<Outcome> {
-        let LineageRecord { from, to, delete } = record;
+        let LineageRecord { from, to, delete, .. } = record;
         let downstream = self.lineage_end(to, *delete).map_err(|error| error.in_field("to"))?;
         self.require(
             Role::Steward,
@@ -79,6 +81,9 @@ impl View<'_> {
                 kind,
                 name,
                 classification: self.classification(key),
+                layer: None,
+                more_up: 0,
+                more_down: 0,
             })
         };
         let edge = |(from, to)| Ok(LineageEdge { from: tree.id(from)?, to: tree.id(to)? });
