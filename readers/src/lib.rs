@@ -1,6 +1,8 @@
 //! Opens files and tables wherever they are stored. No other crate knows a file format.
 
+pub mod google;
 pub mod http;
+mod signing;
 pub mod store;
 
 /// Environment variables. They are handed in, so that each source can have its own credentials.

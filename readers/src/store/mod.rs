@@ -1,5 +1,7 @@
 //! Where files are: a local folder, or a prefix in a bucket.
 
+pub mod cloud;
+
 use std::ops::Range;
 
 use anyhow::Result;
