@@ -42,8 +42,8 @@ impl Client {
         let region = profile.region().unwrap_or(FIRST_REGION);
 
         let mut usual = DefaultCredentialProvider::builder();
-        if endpoint.is_some() {
-            // The machine's own role is not for a server that stands in for Amazon's.
+        // The machine's own role is neither for another's server, nor in place of a failed identity.
+        if endpoint.is_some() || variable(env, "AWS_WEB_IDENTITY_TOKEN_FILE").is_some() {
             usual = usual.no_ecs().no_imds();
         }
         let signer = (!signing::is_anonymous(env)).then(|| {
