@@ -2,6 +2,6 @@
 
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
-mod buckets;
+mod cloud;
 mod emulators;
 mod support;
