@@ -28,6 +28,17 @@ impl Config {
         let options = Value::Object(self.options.clone().into_iter().collect());
         serde_json::from_value(options).context("an option is wrong")
     }
+
+    /// For a kind of source that has no parts to choose from.
+    pub(crate) fn refuse_only(&self, kind: &str) -> Result<()> {
+        anyhow::ensure!(self.only.is_empty(), "a {kind} source is crawled whole: leave out `only`");
+        Ok(())
+    }
+
+    pub(crate) fn refuse_options(&self, kind: &str) -> Result<()> {
+        anyhow::ensure!(self.options.is_empty(), "a {kind} source takes no options");
+        Ok(())
+    }
 }
 
 pub trait Connector: Send + Sync {

@@ -1,6 +1,9 @@
 //! One module for each kind of source. `docs/connectors.md` shows how to add one.
 
 mod connector;
+mod database;
+mod notes;
+mod relations;
 
 use anyhow::{Result, bail};
 
@@ -10,7 +13,10 @@ pub use self::connector::{About, Config, Connector, Root, Sink};
 type Recognise = fn(&Config) -> Result<Option<Box<dyn Connector>>>;
 
 /// The first that recognises a location gets it, so the folder of any files comes last.
-const CONNECTORS: &[Recognise] = &[];
+const CONNECTORS: &[Recognise] = &[
+    database::postgres::recognise,
+    database::mysql::recognise,
+];
 
 pub fn open(config: &Config) -> Result<Box<dyn Connector>> {
     for recognise in CONNECTORS {

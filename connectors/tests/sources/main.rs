@@ -2,4 +2,8 @@
 
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
+mod addresses;
+mod mysql;
+mod postgres;
+mod reading;
 mod support;
