@@ -2,6 +2,7 @@
 
 mod connector;
 mod database;
+mod looker;
 mod notes;
 mod relations;
 
@@ -16,6 +17,7 @@ type Recognise = fn(&Config) -> Result<Option<Box<dyn Connector>>>;
 const CONNECTORS: &[Recognise] = &[
     database::postgres::recognise,
     database::mysql::recognise,
+    looker::recognise,
 ];
 
 pub fn open(config: &Config) -> Result<Box<dyn Connector>> {
