@@ -2,6 +2,9 @@
 
 mod connector;
 mod database;
+mod dataform;
+mod dbt;
+mod json_file;
 mod looker;
 mod notes;
 mod relations;
@@ -18,6 +21,8 @@ const CONNECTORS: &[Recognise] = &[
     database::postgres::recognise,
     database::mysql::recognise,
     looker::recognise,
+    dbt::recognise,
+    dataform::recognise,
 ];
 
 pub fn open(config: &Config) -> Result<Box<dyn Connector>> {

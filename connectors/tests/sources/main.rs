@@ -3,6 +3,8 @@
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
 mod addresses;
+mod dataform;
+mod dbt;
 mod looker;
 mod mysql;
 mod postgres;

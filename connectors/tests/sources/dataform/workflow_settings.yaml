@@ -1,0 +1,5 @@
+defaultProject: shop
+defaultDataset: marts
+defaultAssertionDataset: checks
+defaultLocation: EU
+dataformCoreVersion: 3.5.0
