@@ -3,6 +3,7 @@
 mod connector;
 mod database;
 mod dataform;
+mod dataplex;
 mod dbt;
 mod json_file;
 mod looker;
@@ -22,6 +23,7 @@ const CONNECTORS: &[Recognise] = &[
     database::mysql::recognise,
     looker::recognise,
     dbt::recognise,
+    dataplex::recognise,
     dataform::recognise,
 ];
 

@@ -4,6 +4,7 @@
 
 mod addresses;
 mod dataform;
+mod dataplex;
 mod dbt;
 mod looker;
 mod mysql;
