@@ -2,8 +2,16 @@
 
 mod bigquery;
 mod connector;
+mod database;
+mod dataform;
+mod dataplex;
+mod dbt;
 mod google;
+mod json_file;
+mod looker;
+mod notes;
 mod pubsub;
+mod relations;
 
 use anyhow::{Result, bail};
 
@@ -13,8 +21,17 @@ pub use self::connector::{About, Config, Connector, Root, Sink};
 type Recognise = fn(&Config) -> Result<Option<Box<dyn Connector>>>;
 
 /// The first that recognises a location gets it, so the folder of any files comes last.
-const CONNECTORS: &[Recognise] =
-    &[bigquery::recognise, pubsub::recognise, bigquery::saved::recognise];
+const CONNECTORS: &[Recognise] = &[
+    database::postgres::recognise,
+    database::mysql::recognise,
+    bigquery::recognise,
+    pubsub::recognise,
+    looker::recognise,
+    dbt::recognise,
+    dataplex::recognise,
+    dataform::recognise,
+    bigquery::saved::recognise,
+];
 
 pub fn open(config: &Config) -> Result<Box<dyn Connector>> {
     for recognise in CONNECTORS {

@@ -2,6 +2,14 @@
 
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
+mod addresses;
 mod cloud;
+mod dataform;
+mod dataplex;
+mod dbt;
 mod emulators;
+mod looker;
+mod mysql;
+mod postgres;
+mod reading;
 mod support;
