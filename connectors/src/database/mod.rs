@@ -19,7 +19,6 @@ struct Options {
     root: Option<String>,
 }
 
-#[expect(deprecated, reason = "ring lacks only post-quantum key exchange")]
 fn crypto_provider() -> CryptoProvider {
     rustls::crypto::aws_lc_rs::default_provider()
 }
