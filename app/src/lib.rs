@@ -16,6 +16,7 @@ mod format;
 mod glossary;
 mod home;
 mod keyboard;
+mod lineage;
 mod links;
 mod products;
 mod remote;

@@ -56,9 +56,11 @@ for (const viewport of [{ width: 1280, height: 720 }, PHONE]) {
 test("an entry leads to its visible neighbours, and a term to its data", async (t) => {
   const page = await app.visitAs(t, ANA, entryPath(SALES));
   await page.getByRole("link", { name: "Lineage" }).click();
+  await page.getByRole("link", { name: "List" }).click();
   await page.reload();
   await shows(page.getByRole("region", { name: "Upstream" }).getByRole("link"), "tills");
   await shows(page.getByRole("region", { name: "Downstream" }).getByRole("link"), "sales_by_store");
+  await page.getByRole("link", { name: "Schema" }).click();
   await page.getByRole("link", { name: "Net sales" }).click();
   await page.getByRole("link", { name: "turnover" }).waitFor();
   await shows(hitNames(page), "sales");

@@ -39,7 +39,7 @@ const VIEWS = [
     act: (page) => page.locator(".contents a").first().press("Control+k"),
   },
   { path: `${entryPath(SALES)}?column=buyer.email`, ready: ".inspector" },
-  { path: `${entryPath(SALES)}?tab=lineage`, ready: ".hit" },
+  { path: `${entryPath(SALES)}?tab=lineage&view=list`, ready: ".hit" },
   { path: entryPath(TERM), ready: ".hit" },
   { path: "/search?q=turnover&select=1", ready: ".definition" },
   {

@@ -2,8 +2,9 @@
 
 mod grants;
 mod groups;
-mod listing;
+pub mod listing;
 mod logs;
+mod perimeters;
 mod secret;
 mod tokens;
 mod user_forms;
@@ -23,10 +24,11 @@ use crate::{links, session};
 
 type Section = (&'static str, &'static str, fn(Memo<Address>) -> AnyView);
 
-const SECTIONS: [Section; 7] = [
+const SECTIONS: [Section; 8] = [
     ("users", "Users", users::page),
     ("groups", "Groups", groups::page),
     ("grants", "Grants", grants::page),
+    ("perimeters", "Perimeters", perimeters::page),
     ("tokens", "Tokens", tokens::everyones),
     ("audit", "Activity log", logs::activity),
     ("data-access", "Data access log", logs::data_access),

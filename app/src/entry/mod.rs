@@ -4,7 +4,6 @@ mod answers;
 mod description;
 mod details;
 mod history;
-mod neighbours;
 mod schema;
 mod tabs;
 

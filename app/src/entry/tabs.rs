@@ -7,14 +7,13 @@ use cairn_shared::glossary::{TERM, is_vocabulary};
 use leptos::prelude::*;
 
 use super::history::history;
-use super::neighbours::Neighbours;
 use super::schema::Schema;
 use crate::address::{Address, use_address};
 use crate::browse::{Contents, Descend};
 use crate::glossary::uses;
 use crate::tasks::Standing;
 use crate::ui::parts::{live, maybe};
-use crate::{access, format, links};
+use crate::{access, format, lineage, links};
 
 pub const ID: &str = "entry-tabs";
 
@@ -103,7 +102,7 @@ pub fn Tabs(entry: Arc<Entry>, standing: Standing) -> impl IntoView {
             Tab::Access => access::tab(entry.clone(), standing),
             Tab::History => history(entry.clone(), address),
             Tab::Contents | Tab::Narrower => view! { <Contents parent=Signal::stored(Some(id)) address descend=Descend::Entry /> }.into_any(),
-            Tab::Lineage => view! { <Neighbours id /> }.into_any(),
+            Tab::Lineage => untrack(|| lineage::tab(entry.clone(), address)),
         })
     };
     view! {

@@ -33,12 +33,14 @@ impl Glyph {
         Self("M1.5 8c3-6 10-6 13 0-3 6-10 6-13 0ZM8 6.2a1.8 1.8 0 1 0 0 3.6 1.8 1.8 0 0 0 0-3.6");
     pub const FILE: Self = Self("M3.5 2H9l3.5 3.5V14h-9ZM9 2v3.5h3.5");
     pub const FILTER: Self = Self("M2.5 4h11M4.5 8h7M6.5 12h3");
+    pub const FIT: Self = Self("M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10");
     pub const FLAG: Self = Self("M3.5 14V2.5h9l-2 3.2 2 3.3h-9");
     pub const FOLDER: Self = Self("M2 3.5h4.2l1.5 1.8H14v7.5H2Z");
     pub const GAUGE: Self = Self("M3.4 12.5a6 6 0 1 1 9.2 0M8 9l2.5-3");
     pub const GROUP: Self = Self(
         "M6 3a2.2 2.2 0 1 0 0 4.4A2.2 2.2 0 0 0 6 3M1.8 13c.4-4 8-4 8.4 0M10.5 3.2a2.2 2.2 0 0 1 0 4M12.2 10.2c1.2.5 1.9 1.5 2 2.8",
     );
+    pub const GROW: Self = Self("M9.5 2.5h4v4m0-4L9.3 6.7M6.5 13.5h-4v-4m0 4 4.2-4.2");
     pub const HELP: Self = Self(
         "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M6.3 6.5c.2-2 3.4-1.9 3.4 0C9.7 7.7 8 7.7 8 9M8 11.2v.1",
     );
@@ -52,6 +54,7 @@ impl Glyph {
         Self("M8 2.2 14 5.5 8 8.8 2 5.5ZM2 8.2l6 3.3 6-3.3M2 10.8l6 3.3 6-3.3");
     pub const LOCK: Self = Self("M3.5 7.2h9v6.3h-9ZM5.3 7.2V5a2.7 2.7 0 0 1 5.4 0v2.2");
     pub const MENU: Self = Self("M2.5 4h11M2.5 8h11M2.5 12h11");
+    pub const MINUS: Self = Self("M3 8h10");
     pub const MODEL: Self =
         Self("M8 2c.6 3.6 2.4 5.4 6 6-3.6.6-5.4 2.4-6 6-.6-3.6-2.4-5.4-6-6 3.6-.6 5.4-2.4 6-6Z");
     pub const MONITOR: Self = Self("M2 3h12v8H2ZM5.5 13.5h5M8 11v2.5");
@@ -62,6 +65,7 @@ impl Glyph {
     pub const SEND: Self = Self("M13.8 2.2 2 6.8l4.8 2.4L9.2 14ZM6.8 9.2l7-7");
     pub const SERVER: Self = Self("M2.5 2.8h11v4.2h-11ZM2.5 9h11v4.2h-11ZM5 4.9h.1M5 11.1h.1");
     pub const SHIELD: Self = Self("M8 1.8 13 3.6v4c0 3.2-2 5.4-5 6.6-3-1.2-5-3.4-5-6.6v-4Z");
+    pub const SHRINK: Self = Self("M13.3 6.7h-4v-4m0 4 4.2-4.2M2.7 9.3h4v4m0-4-4.2 4.2");
     pub const SIGN_OUT: Self = Self("M6.5 2.5H3v11h3.5M6.5 8h7m-3-3 3 3-3 3");
     pub const SLIDERS: Self = Self(
         "M2.5 5H8m3.5 0h2M2.5 11h2M8 11h5.5M9.7 3.3a1.7 1.7 0 1 0 0 3.4 1.7 1.7 0 0 0 0-3.4M6.3 9.3a1.7 1.7 0 1 0 0 3.4 1.7 1.7 0 0 0 0-3.4",
@@ -84,6 +88,10 @@ impl Glyph {
     pub const UPLOAD: Self = Self("M8 10.7v-8M4.8 5.7 8 2.5l3.2 3.2M2.8 13.5h10.4");
     pub const USER: Self =
         Self("M8 2.5a2.6 2.6 0 1 0 0 5.2 2.6 2.6 0 0 0 0-5.2M3 13.5c.5-4.7 9.5-4.7 10 0");
+
+    pub fn outline(self) -> &'static str {
+        self.0
+    }
 
     /// The icon of an entry type. Custom types share one.
     pub fn of_kind(kind: &str) -> Self {

@@ -15,7 +15,7 @@ import { Catalog } from "./catalog.js";
 export const PHONE = { width: 390, height: 844 };
 const PATIENCE_MS = 20_000;
 
-function launch() {
+export function launch() {
   const onPath = (process.env.PATH ?? "")
     .split(delimiter)
     .map((folder) => join(folder, "chromium"));

@@ -9,7 +9,7 @@ use crate::entry::details::{aspects, labels, terms};
 use crate::ui::markdown::markdown;
 use crate::ui::parts::{block, fact, facts, paragraph, span, when};
 use crate::ui::{CopyButton, Glyph, Icon, level_badge};
-use crate::{format, keyboard};
+use crate::{format, keyboard, lineage};
 
 pub fn inspector(state: State, at: usize) -> Option<AnyView> {
     let fields = state.fields.read_value();
@@ -72,6 +72,7 @@ pub fn inspector(state: State, at: usize) -> Option<AnyView> {
             </div>
             {block("editable", vec![description, edit])}
             {when(!subject.holds(Role::Steward), || block("offers", vec![propose_button(&subject)]))}
+            {lineage::column_questions(&subject.entry.id, &field.path)}
             {block("inspector-facts", notes)}
         </section>
     };
