@@ -50,7 +50,10 @@ fn details(state: State, entry: &Entry) -> AnyView {
         }))
     });
     let columns = when(!entry.columns.is_empty(), || columns(state, entry));
-    all(vec![name, facts(known), block("ways", ways), edges, columns])
+    // Whoever has opened its columns in the graph has come for the rest of them.
+    let is_open = state.here().all("open").any(|open| open == entry.id.to_string());
+    let parts = if is_open { vec![columns, edges] } else { vec![edges, columns] };
+    all(vec![name, facts(known), block("ways", ways), all(parts)])
 }
 
 fn edges(state: State, loaded: &Arc<Loaded>, at: usize, side: Direction) -> AnyView {

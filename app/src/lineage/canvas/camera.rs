@@ -5,7 +5,7 @@ use crate::lineage::layout::Frame;
 const SMALLEST: f64 = 0.03;
 const LARGEST: f64 = 2.0;
 /// Below this, names cannot be read.
-const LEGIBLE: f64 = 0.62;
+const LEGIBLE: f64 = 0.8;
 const CLEARANCE: f64 = 32.0;
 
 pub type Point = (f64, f64);

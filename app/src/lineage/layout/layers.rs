@@ -19,15 +19,20 @@ pub fn assign(count: usize, edges: &[(usize, usize)]) -> Vec<usize> {
     let before = neighbours(count, forward().map(|(from, to)| (to, from)));
 
     let mut layers = vec![0_usize; count];
+    // How many of its feeders cannot come along with a node, as a tree that feeds only it can.
+    let mut ties = vec![0; count];
     for &node in &order {
+        let is_tied = |&&feeder: &&usize| at(&ties, feeder) > 0 || of(&after, feeder).len() > 1;
+        let tied = of(&before, node).iter().filter(is_tied).count();
+        put(&mut ties, node, tied);
         let earliest = of(&before, node).iter().map(|&feeder| at(&layers, feeder) + 1).max();
         put(&mut layers, node, earliest.unwrap_or(0));
     }
-    // A node with no fewer edges out than in moves up to what it feeds, which shortens them.
+    // A node with no fewer edges out than ties moves up to what it feeds, which shortens them.
     for &node in (0..TIGHTENING_ROUNDS).flat_map(|_| order.iter().rev()) {
         let nearest = of(&after, node).iter().map(|&fed| at(&layers, fed)).min();
         if let Some(nearest) = nearest
-            && of(&after, node).len() >= of(&before, node).len()
+            && of(&after, node).len() >= at(&ties, node)
         {
             put(&mut layers, node, nearest.saturating_sub(1));
         }

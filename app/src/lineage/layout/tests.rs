@@ -21,6 +21,8 @@ fn a_chain_is_one_level_line() {
 #[test]
 fn a_source_stands_just_before_what_it_feeds() {
     assert_eq!(of(5, &[(0, 1), (1, 2), (2, 3), (4, 3)]).layers, [0, 1, 2, 3, 2]);
+    let with_a_tree = of(7, &[(0, 1), (1, 2), (2, 3), (4, 3), (5, 4), (6, 4)]);
+    assert_eq!(with_a_tree.layers, [0, 1, 2, 3, 2, 1, 1]);
 }
 
 #[test]
