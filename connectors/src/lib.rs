@@ -1,6 +1,8 @@
 //! One module for each kind of source. `docs/connectors.md` shows how to add one.
 
 mod connector;
+mod files;
+mod iceberg_rest;
 
 use anyhow::{Result, bail};
 
@@ -10,7 +12,7 @@ pub use self::connector::{About, Config, Connector, Root, Sink};
 type Recognise = fn(&Config) -> Result<Option<Box<dyn Connector>>>;
 
 /// The first that recognises a location gets it, so the folder of any files comes last.
-const CONNECTORS: &[Recognise] = &[];
+const CONNECTORS: &[Recognise] = &[iceberg_rest::recognise, files::recognise];
 
 pub fn open(config: &Config) -> Result<Box<dyn Connector>> {
     for recognise in CONNECTORS {

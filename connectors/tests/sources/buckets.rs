@@ -15,6 +15,7 @@ pub fn listing(store: &dyn Store, folder: &str) -> anyhow::Result<Vec<String>> {
     store.list(folder, &mut |item| {
         items.push(match item {
             Item::Folder { name } => format!("{name}/"),
+            Item::Unreadable { name, cause } => panic!("{name}: {cause}"),
             Item::File { name, bytes, modified } => {
                 assert!(modified.is_some(), "{name} has no time");
                 format!("{name} {bytes}")

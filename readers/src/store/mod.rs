@@ -1,6 +1,7 @@
 //! Where files are: a local folder, or a prefix in a bucket.
 
 pub mod cloud;
+pub mod local;
 
 use std::ops::Range;
 
@@ -24,8 +25,23 @@ pub trait Store: Send + Sync {
 /// A name is the last part of a path.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Item {
-    Folder { name: String },
-    File { name: String, bytes: u64, modified: Option<Time> },
+    Folder {
+        name: String,
+    },
+    File {
+        name: String,
+        bytes: u64,
+        modified: Option<Time>,
+    },
+    /// Something that is there but cannot be used, such as a link that leads out of the store.
+    Unreadable {
+        name: String,
+        cause: String,
+    },
+}
+
+pub fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
