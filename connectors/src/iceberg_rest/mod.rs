@@ -74,7 +74,7 @@ impl Connector for RestCatalog {
         let client = Client::connect(&self.base, self.warehouse.as_deref(), &self.credentials)?;
         let names = client.namespaces(&[]).context("the namespaces cannot be listed")?;
         let top = EntryId::new(SYSTEM, vec![root.to_owned()])?;
-        sink.found(Crawled::new(top.clone(), "catalog"))?;
+        sink.found(Crawled::new(top.clone(), "database"))?;
         for name in self.only.difference(&names) {
             let cause = anyhow!("`only` names it, but the catalog shows no such namespace");
             sink.missed(name, top.child(name).ok(), &cause)?;
@@ -107,31 +107,31 @@ fn place(namespace: &EntryId, name: &str) -> String {
 }
 
 impl Walk<'_> {
-    /// Gives nothing, and spares the namespace, if a call about it failed.
-    fn or_missed<T: Default>(&mut self, id: &EntryId, answer: Result<T>) -> Result<T> {
-        answer.or_else(|error| {
-            self.sink.missed(levels(id).join("."), Some(id.clone()), &error).map(|()| T::default())
-        })
-    }
-
     fn namespace(&mut self, parent: &EntryId, name: &str) -> Result<()> {
         let id = match parent.child(name) {
             Ok(id) => id,
             Err(error) => return self.sink.missed(place(parent, name), None, &error.into()),
         };
-        let properties = self.client.properties(levels(&id)).map(Some);
-        if let Some(mut properties) = self.or_missed(&id, properties)? {
-            let mut found = Crawled::new(id.clone(), "namespace");
+        let (client, levels) = (&self.client, levels(&id));
+        let mut fault = None;
+        let mut note = |error| {
+            fault.get_or_insert(error);
+        };
+        if let Ok(mut properties) = client.properties(levels).map_err(&mut note) {
+            let mut found = Crawled::new(id.clone(), "schema");
             let description = properties.remove("comment").or(properties.remove("description"));
             found.entry.description = description.into();
             found.details.suggested_owners.extend(properties.remove("owner"));
             self.sink.found(found)?;
         }
-        let inner = self.or_missed(&id, self.client.namespaces(levels(&id)))?;
+        let inner = client.namespaces(levels).map_err(&mut note).unwrap_or_default();
         let mut members = BTreeMap::new();
         for member in [Member::View, Member::Table] {
-            let names = self.or_missed(&id, self.client.members(levels(&id), member))?;
+            let names = client.members(levels, member).map_err(&mut note).unwrap_or_default();
             members.extend(names.into_iter().map(|name| (name, member)));
+        }
+        if let Some(error) = fault {
+            self.sink.missed(place(parent, name), Some(id.clone()), &error)?;
         }
         // A table and a namespace may share a name. The namespace keeps it.
         for name in &inner {

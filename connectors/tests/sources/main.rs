@@ -3,5 +3,13 @@
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
 mod buckets;
+mod delimited;
+mod discovery;
+mod discovery_in_buckets;
 mod emulators;
+mod file_corpus;
+mod file_formats;
+mod folder;
+mod iceberg_rest;
 mod support;
+mod table_formats;

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::io::BufReader;
-use std::io::Read;
 
 use anyhow::{Result, anyhow, ensure};
 use arrow_array::cast::AsArray;
@@ -113,7 +112,7 @@ pub(super) fn each(file: &StoredFile, take: &mut dyn FnMut(Action)) -> Result<()
         return each_in_parquet(file, take);
     }
     ensure!(file.bytes <= JSON_BYTES, "it has more than 1 GiB");
-    let json = BufReader::new(file.reader(0).take(JSON_BYTES));
+    let json = BufReader::new(file.reader(0));
     for action in serde_json::Deserializer::from_reader(json).into_iter() {
         take(action.map_err(|error| match error.is_io() {
             true => error.into(),

@@ -87,6 +87,7 @@ impl Evidence {
                 (Sort::Words, _) => evidence.unlike += 1,
                 (Sort::Year, Some(Sort::Number) | None) if years > 1 => evidence.unlike += 1,
                 (Sort::Year, Some(Sort::Number | Sort::Words | Sort::Code) | None) => {}
+                (Sort::Code, Some(Sort::Words)) => {}
                 (Sort::Moment, Some(Sort::Number)) => evidence.unlike += 1,
                 (Sort::Code, Some(Sort::Number | Sort::Year | Sort::Moment))
                     if own.to_string().contains(char::is_alphabetic) =>
@@ -110,7 +111,7 @@ pub(super) fn is_header(row: &Row, below: &[Row]) -> bool {
         return evidence.shows_header();
     }
     let words: Vec<_> = filled(row).filter_map(|(at, own)| Some((at, own.as_text()?))).collect();
-    let usual_names = words.iter().filter(|(_, text)| is_usual_name(text)).count();
+    let usual_names = usual_names(row);
     if evidence.like > 0 {
         // As in `id,1,2,3`.
         return evidence.unlike > 0 && usual_names >= evidence.unlike;
@@ -120,6 +121,10 @@ pub(super) fn is_header(row: &Row, below: &[Row]) -> bool {
         && (usual_names * 3 >= words.len()
             || odd_ones * 2 >= words.len()
             || words.iter().all(|(_, text)| is_identifier(text)))
+}
+
+pub(super) fn usual_names(row: &Row) -> usize {
+    row.iter().filter_map(Value::as_text).filter(|text| is_usual_name(text)).count()
 }
 
 fn is_usual_name(text: &str) -> bool {

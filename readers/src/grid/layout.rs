@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::header::{Evidence, Sort, is_header, is_words, usual_sort};
+use super::header::{Evidence, Sort, is_header, is_words, usual_names, usual_sort};
 use super::{Row, Value, cell, filled};
 
 /// How far down a header is looked for.
@@ -24,9 +24,10 @@ fn after(head: &[Row], place: usize) -> &[Row] {
     head.get(place + 1..).unwrap_or_default()
 }
 
-/// Such as `# Exported on Monday`, but not the column `#` or the colour `#fff`.
+/// Such as `# Exported on Monday` or a code fence, but not the column `#` or the colour `#fff`.
 pub(super) fn is_comment(row: &Row) -> bool {
-    cell(row, 0).as_text().is_some_and(|text| text.starts_with("# ")) && width(row) == 1
+    let is_marked = |text: &str| text.starts_with("# ") || text.starts_with("```");
+    cell(row, 0).as_text().is_some_and(is_marked) && width(row) == 1
 }
 
 impl Layout {
@@ -69,13 +70,14 @@ fn start(head: &[Row]) -> usize {
         let Some((next, rest)) = after(head, place).split_first() else { return false };
         let is_index_header =
             cell(row, 0) == &Value::Null && width(row) + 1 == full && next.len() == full;
-        let is_remark = cell(row, 0).as_text().is_some_and(|text| text.starts_with("# "));
         let is_sparse = width(row) * 2 <= full && !is_index_header;
-        let is_above_header = || {
-            (width(next) > width(row) || is_remark || cell(row, 0).to_string().ends_with(':'))
-                && width(next) * 2 > full
-                && Evidence::of(next, rest).shows_header()
-        };
+        let first = cell(row, 0).to_string();
+        let is_lesser = width(next) > width(row)
+            || first.starts_with("# ")
+            || first.ends_with(':')
+            || usual_names(row) == 0 && usual_names(next) == width(next);
+        let is_above_header =
+            || is_lesser && width(next) * 2 > full && Evidence::of(next, rest).shows_header();
         is_comment(row) || is_sparse || is_above_header()
     };
     let mut rows = head.iter().enumerate().take(PREAMBLE_ROWS);

@@ -12,12 +12,25 @@ fn is_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// East Asian keyboards type full-width forms of ASCII.
+fn narrow(c: char) -> char {
+    match c {
+        '！'..='～' => {
+            char::from_u32(u32::from(c) - u32::from('！') + u32::from('!')).unwrap_or(c)
+        }
+        _ => c,
+    }
+}
+
 fn without_unit(text: &str) -> &str {
     text.strip_prefix(UNITS).or(text.strip_suffix(UNITS)).unwrap_or(text).trim()
 }
 
 /// `None` also for codes: digits with a leading zero, or too many for an integer.
 pub(super) fn parse(text: &str, point: char) -> Option<Value> {
+    if !text.is_ascii() && text.contains(|c| narrow(c) != c) {
+        return parse(&text.chars().map(narrow).collect::<String>(), point);
+    }
     let signed = without_unit(text);
     let negated = (signed.strip_prefix(['-', '−']))
         .or(signed.strip_suffix('-'))

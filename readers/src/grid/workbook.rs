@@ -1,6 +1,6 @@
 //! Excel workbooks, a cell at a time.
 
-use std::io::{self, Cursor, Read};
+use std::io::{BufRead, BufReader, Cursor};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use calamine::{Cell, DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
@@ -16,6 +16,8 @@ const FILE_BYTES: u64 = 128 << 20;
 const UNPACKED_BYTES: u64 = 1 << 30;
 /// Shared text and styles are held in memory.
 const HELD_BYTES: u64 = 128 << 20;
+/// Excel itself allows 32,767 characters.
+const CELL_BYTES: usize = 1 << 20;
 /// Past this, a float no longer tells one whole number from the next.
 const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;
 
@@ -78,9 +80,18 @@ fn ensure_modest_unpacked(bytes: &[u8]) -> Result<()> {
     for position in 0..archive.len() {
         let part = archive.by_index(position).context("it is damaged")?;
         let is_streamed = part.name_raw().starts_with(b"xl/worksheets/");
+        let is_xml = part.name_raw().ends_with(b".xml");
         let most = if is_streamed { left } else { left.min(HELD_BYTES) };
-        let size = io::copy(&mut part.take(most + 1), &mut io::sink()).context("it is damaged")?;
-        ensure!(size <= most, "it unpacks to more than 1 GiB, or its text to more than 128 MiB");
+        let mut part = BufReader::new(part);
+        let (mut size, mut since_tag) = (0, 0);
+        while let chunk @ [_, ..] = part.fill_buf().context("it is damaged")? {
+            let length = chunk.len();
+            since_tag = if is_xml && !chunk.contains(&b'<') { since_tag + length } else { 0 };
+            size += length as u64;
+            ensure!(since_tag <= CELL_BYTES, "a cell in it has more than 1 MiB");
+            ensure!(size <= most, "it unpacks to over 1 GiB, or its text to over 128 MiB");
+            part.consume(length);
+        }
         left -= size;
     }
     Ok(())

@@ -124,20 +124,20 @@ impl Metadata {
     }
 
     fn describe(&self, table: &mut Table) -> Result<()> {
-        for (key, is_there) in [
-            ("schemas", self.schemas.is_some()),
-            ("current-schema-id", self.current_schema_id.is_some()),
-            ("partition-specs", self.partition_specs.is_some()),
-            ("last-partition-id", self.last_partition_id.is_some()),
-            ("sort-orders", self.sort_orders.is_some()),
-        ] {
-            let version = self.format_version;
+        let version = self.format_version;
+        let require = |key: &str, is_there: bool| {
             ensure!(is_there || version == 1, "it lacks `{key}`, which version {version} requires");
-        }
+            Ok(())
+        };
+        require("schemas", self.schemas.is_some())?;
+        require("current-schema-id", self.current_schema_id.is_some())?;
         let schema = match self.current_schema_id.filter(|_| self.schemas.is_some()) {
             Some(id) => self.schema(id)?,
             None => self.schema.as_ref().context("it lacks `schema`")?,
         };
+        require("partition-specs", self.partition_specs.is_some())?;
+        require("last-partition-id", self.last_partition_id.is_some())?;
+        require("sort-orders", self.sort_orders.is_some())?;
         table.columns = fit(struct_columns(schema)?)?;
 
         let mut names = HashMap::new();
