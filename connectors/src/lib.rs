@@ -1,8 +1,11 @@
 //! One module for each kind of source. `docs/connectors.md` shows how to add one.
 
+mod bigquery;
 mod connector;
 mod files;
+mod google;
 mod iceberg_rest;
+mod pubsub;
 
 use anyhow::{Result, bail};
 
@@ -12,7 +15,13 @@ pub use self::connector::{About, Config, Connector, Root, Sink};
 type Recognise = fn(&Config) -> Result<Option<Box<dyn Connector>>>;
 
 /// The first that recognises a location gets it, so the folder of any files comes last.
-const CONNECTORS: &[Recognise] = &[iceberg_rest::recognise, files::recognise];
+const CONNECTORS: &[Recognise] = &[
+    bigquery::recognise,
+    pubsub::recognise,
+    iceberg_rest::recognise,
+    bigquery::saved::recognise,
+    files::recognise,
+];
 
 pub fn open(config: &Config) -> Result<Box<dyn Connector>> {
     for recognise in CONNECTORS {

@@ -2,7 +2,7 @@
 
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
-mod buckets;
+mod cloud;
 mod delimited;
 mod discovery;
 mod discovery_in_buckets;
