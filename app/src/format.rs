@@ -7,9 +7,24 @@ use cairn_shared::id::EntryId;
 use serde_json::Value;
 
 pub fn number(value: usize) -> String {
+    large(value as u64)
+}
+
+/// For what may not fit the browser's 32-bit `usize`.
+pub fn large(value: u64) -> String {
     match value {
         0..1000 => value.to_string(),
-        _ => format!("{},{:03}", number(value / 1000), value % 1000),
+        _ => format!("{},{:03}", large(value / 1000), value % 1000),
+    }
+}
+
+/// "912 bytes", "4.2 GB".
+pub fn bytes(value: u64) -> String {
+    let units = [(5, "PB"), (4, "TB"), (3, "GB"), (2, "MB"), (1, "kB")];
+    let mut units = units.into_iter().map(|(power, unit)| (1000_u64.pow(power), unit));
+    match units.find(|(size, _)| value >= *size) {
+        Some((size, unit)) => format!("{}.{} {unit}", value / size, value % size * 10 / size),
+        None => count(value as usize, "byte"),
     }
 }
 
@@ -112,14 +127,27 @@ pub fn ago(time: Time) -> String {
     elapsed(now().timestamp() - time.timestamp())
 }
 
+/// "In 12 minutes", or "Due 3 hours ago".
+pub fn due(time: Time) -> String {
+    match time.timestamp() - now().timestamp() {
+        ahead @ 60.. => format!("In {}", duration(ahead)),
+        -59..60 => "Any moment".to_owned(),
+        _ => format!("Due {}", ago(time)),
+    }
+}
+
 fn elapsed(seconds: i64) -> String {
+    if seconds < 60 { "just now".to_owned() } else { format!("{} ago", duration(seconds)) }
+}
+
+/// In its largest unit.
+pub fn duration(seconds: i64) -> String {
     const DAY: i64 = 86_400;
     let units =
         [(365 * DAY, "year"), (30 * DAY, "month"), (DAY, "day"), (3600, "hour"), (60, "minute")];
-    match units.into_iter().find(|(length, _)| seconds >= *length) {
-        Some((length, unit)) => format!("{} ago", count((seconds / length) as usize, unit)),
-        None => "just now".to_owned(),
-    }
+    let unit = units.into_iter().find(|(length, _)| seconds >= *length);
+    let (length, unit) = unit.unwrap_or((1, "second"));
+    count((seconds / length) as usize, unit)
 }
 
 #[cfg(test)]
@@ -130,6 +158,12 @@ mod tests {
     fn numbers_are_grouped_and_nouns_agree() {
         assert_eq!(count(1, "column"), "1 column");
         assert_eq!(count(1_002_030, "column"), "1,002,030 columns");
+    }
+
+    #[test]
+    fn sizes_take_the_largest_unit() {
+        assert_eq!(bytes(912), "912 bytes");
+        assert_eq!(bytes(4_250_000_000), "4.2 GB");
     }
 
     #[test]

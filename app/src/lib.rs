@@ -25,6 +25,7 @@ mod search;
 mod session;
 mod shell;
 mod sign_in;
+mod sources;
 mod tasks;
 mod types;
 mod ui;

@@ -5,6 +5,7 @@ use cairn_shared::id::{EntryId, url_encode};
 use cairn_shared::limits::QUERY_FILTERS;
 use cairn_shared::search::{Facet, Filter};
 use cairn_shared::session::Me;
+use cairn_shared::source::Crawl;
 
 use crate::address::Address;
 
@@ -16,6 +17,7 @@ pub const SUGGESTIONS: &str = "/glossary/suggestions";
 pub const TYPES: &str = "/types";
 pub const INBOX: &str = "/inbox";
 pub const MARKETPLACE: &str = "/marketplace";
+pub const SOURCES: &str = "/sources";
 pub const ADMIN: &str = "/admin";
 pub const TOKENS: &str = "/tokens";
 
@@ -42,6 +44,14 @@ pub fn access(id: &EntryId) -> String {
 
 pub fn task(id: &str) -> String {
     format!("/tasks/{}", url_encode(id))
+}
+
+pub fn source(name: &str) -> String {
+    format!("{SOURCES}/{}", url_encode(name))
+}
+
+pub fn crawl(crawl: &Crawl) -> String {
+    Address::new(source(&crawl.source)).and("crawl", crawl.id).href()
 }
 
 /// An entry with its schema filtered to one column, and that column's details open if asked.

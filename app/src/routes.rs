@@ -15,6 +15,7 @@ use crate::products::MarketplacePage;
 use crate::search::SearchPage;
 use crate::shell::Shell;
 use crate::sign_in::SignInPage;
+use crate::sources::{SourcePage, SourcesPage};
 use crate::tasks::{InboxPage, TaskPage};
 use crate::types::TypesPage;
 use crate::ui::parts::live;
@@ -71,6 +72,8 @@ fn Pages() -> impl IntoView {
             <Route path=path!("/inbox") view=InboxPage />
             <Route path=path!("/tasks/:id") view=TaskPage />
             <Route path=path!("/marketplace") view=MarketplacePage />
+            <Route path=path!("/sources") view=SourcesPage />
+            <Route path=path!("/sources/:name") view=SourcePage />
             <Route path=path!("/admin/:section?") view=AdminPage />
             <Route path=path!("/tokens") view=TokensPage />
         </FlatRoutes>

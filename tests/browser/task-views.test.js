@@ -106,7 +106,7 @@ describe("a clinic with a month of tasks", () => {
     await shows(main.getByRole("link").locator(".truncate"), "Search", "Browse", "Inbox");
     await press(page, "More pages");
     const others = page.locator("#more-pages").getByRole("link");
-    await shows(others, "Home", "Glossary", "Marketplace", "Types", "Admin");
+    await shows(others, "Home", "Glossary", "Marketplace", "Types", "Sources", "Admin");
     await others.nth(1).click();
     await shows(heading(page), "Glossary");
     await shows(others);

@@ -2,9 +2,9 @@
 
 mod grants;
 mod groups;
-mod listing;
+pub mod listing;
 mod logs;
-mod secret;
+pub mod secret;
 mod tokens;
 mod user_forms;
 mod users;

@@ -5,20 +5,23 @@ use cairn_shared::classification::Classification;
 use cairn_shared::entry::{ClassificationOrigin, Column};
 use cairn_shared::glossary::{TERM, TermStatus, is_vocabulary};
 use cairn_shared::search::Facet;
+use cairn_shared::source::Origins;
 use leptos::prelude::*;
 
+use super::origins::tests_verdict;
 use crate::access::handling;
 use crate::edit::{Part, Subject, edit_button};
 use crate::glossary::{status_badge, term_link};
-use crate::ui::parts::{all, block, icon, link, nothing, section, span, text_link, when};
+use crate::remote::Remote;
+use crate::ui::parts::{all, block, icon, link, live, nothing, section, span, text_link, when};
 use crate::ui::{Glyph, level_badge, person};
 use crate::{format, links};
 
-pub fn answers(subject: &Subject) -> AnyView {
+pub fn answers(subject: &Subject, origins: Remote<Origins>) -> AnyView {
     let answers = match subject.entry.kind.as_str() {
         TERM => vec![status(subject), other_names(subject), stewardship(subject)],
         kind if is_vocabulary(kind) => vec![stewardship(subject)],
-        _ => vec![ownership(subject), sensitivity(subject), quality()],
+        _ => vec![ownership(subject), sensitivity(subject), quality(subject, origins)],
     };
     let rules =
         when(!is_vocabulary(&subject.entry.kind), || handling(subject.entry.classification));
@@ -114,14 +117,14 @@ fn columns_at(columns: &[Column], level: Classification) -> usize {
     columns.iter().map(count).sum()
 }
 
-fn quality() -> AnyView {
-    answer(
-        Glyph::GAUGE,
-        "Quality",
-        nothing(),
-        span("", "No checks yet"),
-        span("", "Its quality is unknown"),
-    )
+fn quality(subject: &Subject, origins: Remote<Origins>) -> AnyView {
+    let id = subject.entry.id.clone();
+    live(move || {
+        let unknown = || (span("", "No checks yet"), span("", "Its quality is unknown"));
+        let verdict = origins.value().and_then(|origins| tests_verdict(&id, &origins));
+        let (value, note) = verdict.unwrap_or_else(unknown);
+        answer(Glyph::GAUGE, "Quality", nothing(), value, note)
+    })
 }
 
 fn status(subject: &Subject) -> AnyView {

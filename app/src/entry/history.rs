@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use cairn_shared::access::Role;
+use cairn_shared::access::{Party, Role};
 use cairn_shared::edit::{Event, Field, FieldChange, Happening, History};
 use cairn_shared::entry::Entry;
+use cairn_shared::source::BUILT_IN_RUNNER;
 use leptos::prelude::*;
 use serde_json::Value;
 
@@ -15,7 +16,7 @@ use crate::form::{self, Form, invalid};
 use crate::format;
 use crate::remote::Remote;
 use crate::ui::parts::{
-    all, block, button, list, live, maybe, named_button, span, text_link, when,
+    all, block, button, icon, list, live, maybe, named_button, span, text_link, when,
 };
 use crate::ui::{EmptyState, Glyph, When, first_page, person};
 
@@ -39,6 +40,16 @@ pub fn history(entry: Arc<Entry>, address: Memo<Address>) -> AnyView {
     })
 }
 
+/// A crawl's changes are recorded as those of a user `runner:NAME`.
+fn author(by: &Party) -> AnyView {
+    let name = match by.principal.id().strip_prefix("runner:") {
+        None => return person(by),
+        Some(BUILT_IN_RUNNER) => "A crawl".to_owned(),
+        Some(runner) => format!("A crawl by the runner {runner}"),
+    };
+    block("person", vec![block("avatar", vec![icon(Glyph::PLUG)]), span("truncate", &name)])
+}
+
 fn event_view(event: &Event, entry: &Arc<Entry>) -> AnyView {
     let verb = match event.what {
         Happening::Created => "added it",
@@ -52,7 +63,7 @@ fn event_view(event: &Event, entry: &Arc<Entry>) -> AnyView {
         format!(" from {}", event.sources.join(", "))
     };
     let head = vec![
-        person(&event.by),
+        author(&event.by),
         span("muted grow", &format!("{verb}{source}")),
         view! { <When time=event.at /> }.into_any(),
     ];

@@ -5,6 +5,7 @@ mod description;
 mod details;
 mod history;
 mod neighbours;
+mod origins;
 mod schema;
 mod tabs;
 
@@ -15,6 +16,7 @@ use cairn_shared::entry::Entry;
 use cairn_shared::glossary::{SYSTEM, TERM, is_vocabulary};
 use cairn_shared::id::EntryId;
 use cairn_shared::search::Facet;
+use cairn_shared::source::Origins;
 use leptos::prelude::*;
 use leptos_router::hooks::use_params_map;
 
@@ -49,6 +51,7 @@ fn LoadedEntry(id: EntryId) -> impl IntoView {
     let entry = Remote::<Entry>::new(move || Some(request.clone()));
     let (personal, writing) = (Personal::current(), Writing::new());
     let (standing, product) = (Standing::on(&id), Panel::new(move || entry.value()));
+    let origins = origins::follow(entry);
     let is_missing =
         Memo::new(move |_| entry.problem.get().is_some_and(|problem| problem.status == 404));
     let address = address::use_address();
@@ -77,7 +80,7 @@ fn LoadedEntry(id: EntryId) -> impl IntoView {
         block(
             "page",
             vec![entry.view(move |entry| {
-                untrack(|| entry_view(entry, personal, writing, standing, product))
+                untrack(|| entry_view(entry, origins, personal, writing, standing, product))
             })],
         )
     })
@@ -123,6 +126,7 @@ fn actions(entry: &Arc<Entry>, personal: Personal, standing: Standing) -> AnyVie
 
 fn entry_view(
     entry: Arc<Entry>,
+    origins: Remote<Origins>,
     personal: Personal,
     writing: Writing,
     standing: Standing,
@@ -142,16 +146,19 @@ fn entry_view(
                     {when(!is_vocabulary(&entry.kind), || edit_button(&subject, "name", vec![Part::Name]))}
                     {actions(&entry, personal, standing)}
                 </div>
-                <p class="entry-id">
-                    <code>{id.clone()}</code>
-                    <CopyButton text=id label="Copy id" />
-                </p>
+                <div class="entry-byline">
+                    <p class="entry-id">
+                        <code>{id.clone()}</code>
+                        <CopyButton text=id label="Copy id" />
+                    </p>
+                    {origins::confirmations(&entry.id, origins)}
+                </div>
             </div>
-            {answers::answers(&subject)}
+            {answers::answers(&subject, origins)}
             {description(subject, writing)}
             {product.view(&entry)}
             {details::details(&entry)}
-            <Tabs entry standing />
+            <Tabs entry origins standing />
         </article>
     }
     .into_any()

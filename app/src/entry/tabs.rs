@@ -4,14 +4,17 @@ use std::sync::Arc;
 
 use cairn_shared::entry::Entry;
 use cairn_shared::glossary::{TERM, is_vocabulary};
+use cairn_shared::source::Origins;
 use leptos::prelude::*;
 
 use super::history::history;
 use super::neighbours::Neighbours;
+use super::origins;
 use super::schema::Schema;
 use crate::address::{Address, use_address};
 use crate::browse::{Contents, Descend};
 use crate::glossary::uses;
+use crate::remote::Remote;
 use crate::tasks::Standing;
 use crate::ui::parts::{live, maybe};
 use crate::{access, format, links};
@@ -27,6 +30,7 @@ enum Tab {
     Lineage,
     Access,
     History,
+    Source,
 }
 
 impl Tab {
@@ -39,6 +43,7 @@ impl Tab {
             Self::Narrower => ("terms", "Child terms"),
             Self::Access => ("access", "Access"),
             Self::History => ("history", "History"),
+            Self::Source => (origins::TAB, "Source"),
         }
     }
 
@@ -53,13 +58,14 @@ impl Tab {
             Self::Contents => {
                 entry.kind != TERM && (entry.children > 0 || is_vocabulary(&entry.kind))
             }
+            Self::Source => !entry.sources.is_empty(),
             Self::Lineage => !is_vocabulary(&entry.kind),
         }
     }
 }
 
 #[component]
-pub fn Tabs(entry: Arc<Entry>, standing: Standing) -> impl IntoView {
+pub fn Tabs(entry: Arc<Entry>, origins: Remote<Origins>, standing: Standing) -> impl IntoView {
     let address = use_address();
     let all = [
         Tab::Schema,
@@ -69,6 +75,7 @@ pub fn Tabs(entry: Arc<Entry>, standing: Standing) -> impl IntoView {
         Tab::Lineage,
         Tab::Access,
         Tab::History,
+        Tab::Source,
     ];
     let tabs: Vec<_> = all.into_iter().filter(|tab| tab.applies_to(&entry)).collect();
     let offered = tabs.clone();
@@ -76,6 +83,8 @@ pub fn Tabs(entry: Arc<Entry>, standing: Standing) -> impl IntoView {
         let asked = offered.iter().find(|tab| tab.key_and_title().0 == address.read().param("tab"));
         asked.or(offered.first()).copied()
     });
+    // An import names sources too, so only the answer tells whether any of them crawls.
+    let is_crawled = move || origins.value().is_some_and(|found| !found.origins.is_empty());
     let tab_link = |(position, tab): (usize, Tab)| {
         let (key, title) = tab.key_and_title();
         let href = Address::new(links::entry(&entry.id))
@@ -87,8 +96,9 @@ pub fn Tabs(entry: Arc<Entry>, standing: Standing) -> impl IntoView {
                 <span class="count">{format::number(entry.children)}</span>
             }
         });
+        let is_hidden = move || tab == Tab::Source && open.get() != Some(tab) && !is_crawled();
         view! {
-            <a href=href aria-current=move || (open.get() == Some(tab)).then_some("true")>
+            <a href=href hidden=is_hidden aria-current=move || (open.get() == Some(tab)).then_some("true")>
                 {title}
                 {count}
             </a>
@@ -101,6 +111,7 @@ pub fn Tabs(entry: Arc<Entry>, standing: Standing) -> impl IntoView {
             Tab::Schema => view! { <Schema entry=entry.clone() address /> }.into_any(),
             Tab::Linked => uses(id, address),
             Tab::Access => access::tab(entry.clone(), standing),
+            Tab::Source => origins::tab(origins),
             Tab::History => history(entry.clone(), address),
             Tab::Contents | Tab::Narrower => view! { <Contents parent=Signal::stored(Some(id)) address descend=Descend::Entry /> }.into_any(),
             Tab::Lineage => view! { <Neighbours id /> }.into_any(),

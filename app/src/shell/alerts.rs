@@ -10,13 +10,13 @@ use leptos::task::spawn_local;
 use leptos_router::hooks::use_location;
 
 use super::menu::menu;
+use crate::api;
 use crate::remote::Remote;
 use crate::tasks::kind_glyph;
 use crate::ui::parts::{
     Action, all, block, heading, icon, link, list, live, paragraph, span, when,
 };
 use crate::ui::{Glyph, problem_notice, time_ago};
-use crate::{api, links};
 
 const POLL: Duration = Duration::from_secs(30);
 
@@ -73,7 +73,7 @@ impl Alerts {
             (None, None) => paragraph("muted", "Loading…"),
             (Some(latest), _) if latest.notifications.is_empty() => paragraph(
                 "muted",
-                "Nothing yet. You hear here of requests, answers and access that is about to end.",
+                "Nothing yet. You hear here of requests, answers, changed schemas and access that is about to end.",
             ),
             (Some(latest), _) => list("", latest.notifications.iter().map(row).collect()),
         }
@@ -109,7 +109,10 @@ impl Alerts {
 }
 
 fn row(told @ Notification { at, about, text, unread }: &Notification) -> AnyView {
-    let glyph = if let Subject::Task { kind, .. } = about { kind_glyph(*kind) } else { Glyph::TABLE };
+    let glyph = match about {
+        Subject::Task { kind, .. } => kind_glyph(*kind),
+        Subject::Schema { .. } => Glyph::COLUMN,
+    };
     let mark =
         when(*unread, || all(vec![span("unread-mark", ""), span("visually-hidden", "Unread")]));
     let words = block("grow", vec![paragraph("", text), time_ago(*at)]);

@@ -11,7 +11,7 @@ use crate::{format, links, session};
 /// A label, an address and an icon.
 type Section<'a> = (&'a str, &'a str, Glyph);
 
-const SECTIONS: [Section; 8] = [
+const SECTIONS: [Section; 9] = [
     ("Home", links::HOME, Glyph::HOME),
     ("Search", links::SEARCH, Glyph::SEARCH),
     ("Browse", links::BROWSE, Glyph::TREE),
@@ -19,13 +19,15 @@ const SECTIONS: [Section; 8] = [
     ("Marketplace", links::MARKETPLACE, Glyph::STORE),
     ("Inbox", links::INBOX, Glyph::INBOX),
     ("Types", links::TYPES, Glyph::BOX),
+    ("Sources", links::SOURCES, Glyph::PLUG),
     ("Admin", links::ADMIN, Glyph::SLIDERS),
 ];
+const FOR_ADMINS: [&str; 2] = [links::SOURCES, links::ADMIN];
 const ON_A_PHONE: [&str; 3] = [links::SEARCH, links::BROWSE, links::INBOX];
 
 /// Those that the user may open. Quick-open offers them too.
 pub fn sections() -> impl Iterator<Item = Section<'static>> {
-    SECTIONS.into_iter().filter(|(_, href, _)| *href != links::ADMIN || session::is_admin())
+    SECTIONS.into_iter().filter(|(_, href, _)| !FOR_ADMINS.contains(href) || session::is_admin())
 }
 
 fn is_within(path: &str, section: &str) -> bool {

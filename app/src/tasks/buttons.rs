@@ -7,8 +7,8 @@ use leptos::prelude::*;
 use super::decide::{decide, wording};
 use super::request::ask_for;
 use super::words::is_mine;
-use crate::links;
 use crate::ui::parts::{button, text_link};
+use crate::{links, session};
 
 /// The actions that a row of a list has room for, and all that have a button, in their order.
 pub const DECISIONS: &[Action] =
@@ -39,9 +39,17 @@ pub fn action_buttons(tasks: &[Task], offered: &[Action]) -> Vec<AnyView> {
     offered.iter().filter(is_allowed).map(draw).collect()
 }
 
+/// Only its title tells a finding about a source from others on the whole catalog.
+fn to_sources(task: &Task) -> Option<AnyView> {
+    let is_about_source = task.kind == TaskKind::Finding && task.title.starts_with("The source ");
+    let class = if task.state.is_pending() { "button primary" } else { "button" };
+    (is_about_source && session::is_admin())
+        .then(|| text_link(class, links::SOURCES.to_owned(), "Open Sources"))
+}
+
 /// The step that is taken somewhere else: renewing access, or mending what a finding is about.
 pub fn onward_button(task: &Task) -> Option<AnyView> {
-    let on = task.on.clone()?;
+    let Some(on) = task.on.clone() else { return to_sources(task) };
     match task.kind {
         TaskKind::Finding if task.state.is_pending() => {
             Some(text_link("button primary", links::access(&on.id), "See who has access"))

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen_futures::JsFuture;
 
-use super::parts::live_text;
+use super::parts::{block, live_text};
 use super::{Glyph, Icon};
 
 #[component]
@@ -32,4 +32,10 @@ pub fn CopyButton(text: String, label: &'static str) -> impl IntoView {
             <span role="status">{live_text(move || outcome.get().to_owned())}</span>
         </span>
     }
+}
+
+/// Code, to read and to copy.
+pub fn snippet(text: &str, label: &'static str) -> AnyView {
+    let code = view! { <pre class="grow">{text.to_owned()}</pre> }.into_any();
+    block("snippet", vec![code, view! { <CopyButton text=text.to_owned() label /> }.into_any()])
 }

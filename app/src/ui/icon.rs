@@ -24,7 +24,10 @@ impl Glyph {
         Self("M5.8 3H3.3v11h9.4V3h-2.5M5.8 2h4.4v2.2H5.8ZM5.8 9.2l1.6 1.6 2.9-3.2");
     pub const CLOCK: Self = Self("M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M8 4.8V8l2.2 1.4");
     pub const CLOSE: Self = Self("m4 4 8 8m0-8-8 8");
+    pub const CODE: Self = Self("M5 4.8 1.8 8 5 11.2M11 4.8 14.2 8 11 11.2M9 3 7 13");
     pub const COLUMN: Self = Self("M2.5 3h11v10h-11ZM6.2 3v10M9.8 3v10");
+    pub const COMPASS: Self =
+        Self("M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M10.4 5.6 9.1 9.1l-3.5 1.3 1.3-3.5Z");
     pub const COPY: Self = Self("M6 6h7.5v7.5H6ZM3.5 10h-1V2.5H10v1");
     pub const DATABASE: Self =
         Self("M3 4c0-2.7 10-2.7 10 0S3 6.7 3 4v8c0 2.7 10 2.7 10 0V4M3 8c0 2.7 10 2.7 10 0");
@@ -56,7 +59,11 @@ impl Glyph {
         Self("M8 2c.6 3.6 2.4 5.4 6 6-3.6.6-5.4 2.4-6 6-.6-3.6-2.4-5.4-6-6 3.6-.6 5.4-2.4 6-6Z");
     pub const MONITOR: Self = Self("M2 3h12v8H2ZM5.5 13.5h5M8 11v2.5");
     pub const MOON: Self = Self("M13.5 9.7A5.8 5.8 0 1 1 6.3 2.5a5.6 5.6 0 0 0 7.2 7.2Z");
+    pub const OUTWARD: Self = Self("M6.5 3.5h-4v10h10v-4M9.5 2.5h4v4M13.5 2.5 7.5 8.5");
+    pub const PAUSE: Self = Self("M5.5 3.5v9M10.5 3.5v9");
     pub const PENCIL: Self = Self("m2.8 13.2.6-3L11 2.6l2.4 2.4-7.6 7.6ZM9.4 4.2l2.4 2.4");
+    pub const PLAY: Self = Self("M4.5 3v10l8-5Z");
+    pub const PLUG: Self = Self("M6 2v3M10 2v3M3.8 5h8.4v2.3a4.2 4.2 0 0 1-8.4 0ZM8 11.5V14");
     pub const PLUS: Self = Self("M8 3v10M3 8h10");
     pub const SEARCH: Self = Self("M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9M10.3 10.3l3.3 3.3");
     pub const SEND: Self = Self("M13.8 2.2 2 6.8l4.8 2.4L9.2 14ZM6.8 9.2l7-7");
@@ -94,7 +101,10 @@ impl Glyph {
             "dataset" | "database" | "schema" | "namespace" => Self::DATABASE,
             "bucket" => Self::BUCKET,
             "fileset" | "file" => Self::FILE,
-            "topic" | "subscription" => Self::STREAM,
+            "topic" => Self::STREAM,
+            "subscription" => Self::INBOX,
+            "routine" => Self::CODE,
+            "explore" => Self::COMPASS,
             "job" => Self::JOB,
             "dashboard" => Self::CHART,
             "model" | "feature" => Self::MODEL,

@@ -15,7 +15,7 @@ mod states;
 
 pub use badges::{Avatar, ClassificationBadge, KindIcon, Person, When};
 pub use breadcrumb::{Breadcrumb, Crumb};
-pub use copy::CopyButton;
+pub use copy::{CopyButton, snippet};
 pub use dialog::{Dialog, DialogHeader};
 pub use highlight::highlighted;
 pub use icon::{Glyph, Icon, Logo};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::{Glyph, Icon};
-use crate::format;
+use crate::{format, keyboard};
 
 pub trait Action: Fn() + Send + Sync + 'static {}
 impl<F: Fn() + Send + Sync + 'static> Action for F {}
@@ -68,6 +68,12 @@ pub fn choice_link(href: String, text: &str, is_current: bool) -> AnyView {
         .into_any()
 }
 
+/// A [`choice_link`] that says how much lies behind it.
+pub fn counted_link(href: String, text: &str, count: usize, is_current: bool) -> AnyView {
+    let parts = vec![span("", &format!("{text} ")), span("count", &format::number(count))];
+    view! { <a href=href aria-current=is_current.then_some("true")>{parts}</a> }.into_any()
+}
+
 pub fn navigation(class: &'static str, label: &'static str, links: Vec<AnyView>) -> AnyView {
     view! { <nav class=class aria-label=label>{links}</nav> }.into_any()
 }
@@ -86,6 +92,27 @@ pub fn download(href: String, label: &'static str) -> AnyView {
 pub fn list(class: &'static str, items: Vec<AnyView>) -> AnyView {
     let items = items.into_iter().map(|item| view! { <li>{item}</li> });
     view! { <ul class=class>{items.collect_view()}</ul> }.into_any()
+}
+
+/// The arrow keys move between its rows' links.
+pub fn table(
+    class: &'static str,
+    label: &'static str,
+    heads: &[&'static str],
+    rows: Vec<Vec<AnyView>>,
+) -> AnyView {
+    let line = |cells: Vec<AnyView>| view! { <tr>{cells}</tr> }.into_any();
+    let cell = |content: AnyView| view! { <td>{content}</td> }.into_any();
+    let heads = line(heads.iter().map(|&head| view! { <th>{head}</th> }.into_any()).collect());
+    let rows =
+        Vec::from_iter(rows.into_iter().map(|row| line(row.into_iter().map(cell).collect())));
+    view! {
+        <table class=class aria-label=label on:keydown=keyboard::step_focus>
+            <thead>{heads}</thead>
+            <tbody>{rows}</tbody>
+        </table>
+    }
+    .into_any()
 }
 
 /// A list of `total` rows, of which the first `at_first` are drawn until the user asks for all.

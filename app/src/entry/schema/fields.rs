@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use cairn_shared::entry::{Column, LinkedTerm};
 
+use super::marks::marks;
+
 pub struct Field {
     /// Without its nested fields, which follow it in the list.
     pub column: Column,
@@ -39,8 +41,10 @@ impl Fields {
                 Some(above) => (format!("{}.{}", above.path, column.name), above.depth + 1),
                 None => (column.name.clone(), 0),
             };
+            let marks = Vec::from_iter(marks(&column));
             let mut text = vec![path.as_str(), &column.kind, &column.description];
             text.extend(column.classification.map(|level| level.as_str()));
+            text.extend(marks.iter().map(|mark| mark.in_full.as_str()));
             text.extend(column.policy_tag.as_deref());
             text.extend(
                 terms

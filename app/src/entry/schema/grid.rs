@@ -8,6 +8,7 @@ use leptos::{ev, html};
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::State;
+use super::marks::{Mark, marks};
 use crate::keyboard;
 use crate::ui::markdown::plain;
 use crate::ui::parts::live;
@@ -210,6 +211,7 @@ fn row(
             </span>
             <span role="gridcell" class="cell column-about">
                 <span class="truncate grow">{description}</span>
+                {Vec::from_iter(marks(column).map(Mark::view))}
                 {term
                     .map(|(id, name)| {
                         view! {

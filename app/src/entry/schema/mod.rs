@@ -3,6 +3,7 @@
 mod fields;
 mod grid;
 mod inspector;
+mod marks;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
