@@ -26,6 +26,7 @@ mod search;
 mod session;
 mod shell;
 mod sign_in;
+mod sources;
 mod tasks;
 mod types;
 mod ui;

@@ -5,7 +5,7 @@ mod groups;
 pub mod listing;
 mod logs;
 mod perimeters;
-mod secret;
+pub mod secret;
 mod tokens;
 mod user_forms;
 mod users;
