@@ -4,8 +4,9 @@ use crate::lineage::layout::Frame;
 
 const SMALLEST: f64 = 0.03;
 const LARGEST: f64 = 2.0;
-/// Below this, names cannot be read.
-const LEGIBLE: f64 = 0.8;
+/// Names are read easily at the first of these, and can just be read at the second.
+const COMFORTABLE: f64 = 0.85;
+const LEGIBLE: f64 = 0.62;
 const CLEARANCE: f64 = 32.0;
 
 pub type Point = (f64, f64);
@@ -42,7 +43,8 @@ impl Camera {
 
     /// All of `extent` if it can then be read, and otherwise as much as fits around `subject`.
     pub fn opening(extent: Frame, subject: Frame, window: Point) -> Self {
-        let zoom = Self::fitting(extent, window).zoom.max(LEGIBLE);
+        let fitted = Self::fitting(extent, window).zoom;
+        let zoom = if fitted >= LEGIBLE { fitted } else { COMFORTABLE };
         let (whole, near) =
             (Self::centred(extent, zoom, window), Self::centred(subject, zoom, window));
         let toward = |whole: f64, near: f64, length: i32, room: f64| {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cairn_shared::lineage::{Direction, LineageNode};
+use cairn_shared::lineage::{Direction, JOB, LineageNode};
 
 use crate::lineage::graph::Node;
 use crate::lineage::layout::{Frame, Layout, Size, lay_out};
@@ -64,7 +64,11 @@ pub fn shortened(text: &str, room: i32, width: fn(&str) -> i32) -> String {
 /// Its type, system and layer.
 pub fn about(entry: &LineageNode) -> String {
     let layer = entry.layer.map(|layer| format!(" · {}", format::sentence(layer.as_str())));
-    let (kind, system) = (types::kind_name(&entry.kind), format::system(entry.id.system()));
+    let system = match (entry.id.system(), entry.id.segments().first()) {
+        (JOB, Some(namespace)) => namespace.clone(),
+        (system, _) => format::system(system),
+    };
+    let kind = types::kind_name(&entry.kind);
     format!("{kind} · {system}{}", layer.unwrap_or_default())
 }
 

@@ -16,7 +16,8 @@ use crate::ui::Glyph;
 pub fn draw(layer: &Shape, diagram: &Diagram, at: usize, tile: &Tile) -> Shape {
     let (loaded, frame) = (&diagram.loaded, diagram.frame(at));
     let group = layer.add("g", "node").at(frame.x, frame.y).number("data-node", at as i32);
-    let group = group.set("role", "button").set("tabindex", "-1");
+    let role = if matches!(tile.subject, Subject::Entry) { "group" } else { "button" };
+    let group = group.set("role", role).set("tabindex", "-1");
     if loaded.trace.as_ref().is_some_and(|trace| !trace.columns.contains_key(&at)) {
         group.mark("dimmed", true);
     }
