@@ -11,7 +11,6 @@ use cairn_shared::entry::Entry;
 use cairn_shared::glossary::{LinkSuggestions, LinkSuggestionsRequest, Terms, TermsRequest, Uses};
 use cairn_shared::home::{Home, SavedSearch};
 use cairn_shared::id::EntryId;
-use cairn_shared::lineage::{Lineage, LineageRequest};
 use cairn_shared::meaning::{EntryVector, VectorPage, VectorSummary, VectorsRequest};
 use cairn_shared::record::{EntryRecord, ImportSummary};
 use cairn_shared::search::{SearchPage, SearchRequest, SuggestRequest, Suggestions};
@@ -138,10 +137,6 @@ impl Caller {
             let entry = view.entry(id)?;
             shown.entry(view.state, &entry).map(|()| entry)
         })
-    }
-
-    pub fn lineage(&self, id: &EntryId, request: &LineageRequest) -> Result<Lineage> {
-        self.read(|view| view.lineage(id, request))
     }
 
     pub fn check(&self, request: &CheckRequest) -> Result<Check> {

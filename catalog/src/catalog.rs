@@ -14,6 +14,7 @@ use crate::entries::Cards;
 use crate::error::{Error, Result};
 use crate::host::{Host, Model, Sql};
 use crate::index::{Merge, Storage};
+use crate::lineage::has_unjudged_flows;
 use crate::logs::Pruning;
 use crate::oidc::Discovered;
 use crate::settings::Settings;
@@ -135,11 +136,11 @@ impl Catalog {
             let snapshot = self.snapshot.read();
             (snapshot.state.clone(), identify(&snapshot, now)?)
         };
-        let (value, finished, mut snapshot) = transact(&*self.host, |sql| {
+        let (value, finished, has_flows, mut snapshot) = transact(&*self.host, |sql| {
             let mut change =
                 Change::new(sql, &before, Actor::new(&before, &user, now), issued_by, now);
             let value = work(&mut change)?;
-            Ok((value, change.finish()?, self.snapshot.write()))
+            Ok((value, change.finish()?, has_unjudged_flows(sql)?, self.snapshot.write()))
         })?;
         self.cards.forget(&finished.rewritten);
         *snapshot = snapshot.followed_by(finished.state, finished.owners_changed);
@@ -147,7 +148,7 @@ impl Catalog {
             // The one who changes an owner waits for this, and not the next to search.
             snapshot.outline(now);
         }
-        if snapshot.state.may_need_tasks_since(&before) && self.rounds.hasten(now) {
+        if (snapshot.state.may_need_tasks_since(&before) && self.rounds.hasten(now)) || has_flows {
             self.host.wake();
         }
         self.nudge_webhooks();
@@ -191,7 +192,8 @@ impl Catalog {
     pub async fn work(self: &Arc<Self>) -> Result<Duration> {
         let (next_round, next_delivery) = (self.make_round()?, self.start_deliveries()?);
         let (has_settled, next_merge) = (self.settle_crawls()?, self.merge()?);
-        if has_settled
+        let has_worked = has_settled | self.judge_flows()?;
+        if has_worked
             || next_merge == Some(Duration::ZERO)
             || self.prune_logs()?
             || self.embed().await?

@@ -13,6 +13,7 @@ use crate::credentials::{Credential, SecretHash};
 use crate::error::Result;
 use crate::host::Sql;
 use crate::index::{Index, Storage};
+use crate::lineage::Perimeter;
 use crate::meaning::Signs;
 use crate::tree::{Key, Outline, Tree};
 
@@ -31,6 +32,7 @@ pub(crate) struct State {
     pub entry_types: Arc<BTreeMap<String, EntryTypeRecord>>,
     /// Each tag with its masking rule.
     pub policy_tags: Arc<BTreeMap<String, Option<String>>>,
+    pub perimeters: Arc<BTreeMap<String, Perimeter>>,
     pub index: Index,
     pub signs: Signs,
 }
@@ -46,6 +48,9 @@ impl State {
         let policy_tags = sql.all("SELECT id, masking FROM policy_tags", &[], |row| {
             Ok((row.string()?, row.optional(|row| row.string())?))
         })?;
+        let perimeters = sql.all("SELECT id, definition FROM perimeters", &[], |row| {
+            Ok((row.string()?, row.json()?))
+        })?;
         let delegations = sql.all("SELECT entry FROM delegations", &[], |row| row.integer())?;
         let tree = Tree::load(sql)?;
         Ok(Self {
@@ -57,6 +62,7 @@ impl State {
             aspect_types: Arc::new(aspect_types.into_iter().collect()),
             entry_types: Arc::new(entry_types.into_iter().collect()),
             policy_tags: Arc::new(policy_tags.into_iter().collect()),
+            perimeters: Arc::new(perimeters.into_iter().collect()),
             index: Index::load(sql, storage)?,
         })
     }

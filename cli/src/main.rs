@@ -13,8 +13,8 @@ use cairn_shared::task::Action;
 use clap::Parser;
 
 use crate::commands::{
-    access, decide, export, get, glossary, history, import, ingest, log, move_entry, product,
-    request, review, search, set, sheet, sign_in_link, source, tasks, token,
+    access, decide, export, get, glossary, history, import, ingest, lineage, log, move_entry,
+    product, request, review, search, set, sheet, sign_in_link, source, tasks, token,
 };
 
 /// The system's allocator keeps the buffers of a large import for good, which triples a server's
@@ -42,6 +42,10 @@ enum Command {
     Search(search::Args),
     /// Show one entry
     Get(get::Args),
+    /// Show what feeds an entry or a column, and what it feeds, as a tree
+    Lineage(lineage::Args),
+    /// List everything downstream of an entry or a column, with distance and owners
+    Impact(lineage::ImpactArgs),
     /// Set one field of an entry or a column
     Set(set::Args),
     /// Show who changed what in an entry, and when
@@ -98,6 +102,8 @@ fn main() -> ExitCode {
         Command::Export(args) => export::run(&args),
         Command::Search(args) => search::run(&args),
         Command::Get(args) => get::run(&args),
+        Command::Lineage(args) => lineage::run(&args),
+        Command::Impact(args) => lineage::impact(&args),
         Command::Set(args) => set::run(&args),
         Command::History(args) => history::run(&args),
         Command::Move(args) => move_entry::run(&args),

@@ -79,6 +79,10 @@ pub struct Details {
 }
 
 impl Details {
+    pub fn all_sql(&self) -> impl Iterator<Item = &String> {
+        self.sql.iter().chain(&self.statements)
+    }
+
     /// Adds a fact, unless it has no value.
     pub fn fact(&mut self, name: &str, value: impl Into<Option<String>>) {
         let value = value.into().filter(|value| !value.is_empty());

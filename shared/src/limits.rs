@@ -41,6 +41,12 @@ pub const TOKENS: usize = 100;
 
 pub const LINEAGE_DEPTH: u32 = 100;
 pub const LINEAGE_NODES: usize = 10_000;
+pub const LINEAGE_EDGES: usize = 100_000;
+pub const IMPACT_ENTRIES: usize = 50_000;
+/// The tables, and the SQL, that are read to follow one column.
+pub const TRACED_TABLES: usize = 2_000;
+pub const TRACED_BYTES: usize = 8 * MIB;
+pub const PERIMETERS: usize = 100;
 
 pub const SOURCES: usize = 1_000;
 /// The viewers, and the owners, of one source.

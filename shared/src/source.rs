@@ -8,6 +8,12 @@ use crate::as_text::words;
 use crate::crawled::Details;
 use crate::id::EntryId;
 
+/// How the logs name a runner. No user's id starts like this.
+pub const RUNNER_PREFIX: &str = "runner:";
+
+/// Starts the title of a finding about a source.
+pub const TROUBLED_SOURCE: &str = "The source ";
+
 /// The runner inside `cairn serve`.
 pub const BUILT_IN_RUNNER: &str = "built-in";
 

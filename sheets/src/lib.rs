@@ -8,6 +8,7 @@ pub mod contract;
 mod fault;
 mod file;
 pub mod glossary;
+pub mod impact;
 mod list;
 pub mod log;
 mod people;

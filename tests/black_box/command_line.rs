@@ -2,6 +2,7 @@
 
 mod governance;
 mod ingest;
+mod lineage;
 mod runner;
 
 use std::fs;

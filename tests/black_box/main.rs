@@ -33,6 +33,7 @@ mod harness;
 mod home;
 mod identity;
 mod limits;
+mod lineage;
 mod meaning;
 mod names;
 mod odcs;

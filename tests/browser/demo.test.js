@@ -32,6 +32,14 @@ test("a table's Renew leads to the subscription that opens it", async (t) => {
   await shows(heading(page), "Daily trading");
 });
 
+test("a runner crawls the stores' files, and the analyst finds them with their new column", async (t) => {
+  const page = await app.visitAs(t, "tomas@alderfinch.example", "/search");
+  const path = `/api/v1/entries/${encodeURIComponent("files:store-files.shelf_audits")}`;
+  await settles(() => page.evaluate(async (it) => (await (await fetch(it)).text()).includes("display_score"), path), true);
+  await searchBox(page).fill("energy readings");
+  await hitNames(page).first().getByText("energy_readings").waitFor();
+});
+
 test("on a phone, a link to a tab shows that tab", async (t) => {
   const path = `${entryPath("bigquery:alder.gold.product_margin")}?tab=access`;
   const page = await app.visitAs(t, "priya@alderfinch.example", path, { viewport: PHONE });

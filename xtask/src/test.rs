@@ -29,6 +29,11 @@ enum Part {
 }
 
 const BROWSER_TESTS: &str = "tests/browser";
+const PYTHON_CHECKS: [(&str, &str); 3] = [
+    ("ruff", "format --check --no-cache ."),
+    ("ruff", "check --no-cache ."),
+    ("mypy", "--strict --ignore-missing-imports --cache-dir target/mypy xtask"),
+];
 
 pub fn run(options: &Options) -> Result<()> {
     let parts = if options.parts.is_empty() { Part::value_variants() } else { &options.parts };
@@ -50,6 +55,12 @@ fn lint() -> Result<()> {
     for folder in ["edge", BROWSER_TESTS] {
         tools::npm_packages(folder)?;
         process::run(tools::npm(folder)?.args(["run", "lint"]))?;
+    }
+    let python = tools::python_programs()?;
+    for (program, words) in PYTHON_CHECKS {
+        process::run(
+            Command::new(python.join(program)).current_dir(project::root()).args(words.split(' ')),
+        )?;
     }
     let web = build::web(Mode::Release)?;
     let native = ["--workspace", "--all-targets"].as_slice();

@@ -56,8 +56,12 @@ pub fn npm_packages(folder: &str) -> Result<()> {
 
 /// The folder of programs of a Python environment that holds the tests' packages.
 pub fn python_programs() -> Result<PathBuf> {
-    let (list, home) =
-        (project::root().join("tests/requirements.txt"), project::target().join("python"));
+    python_environment("python", "tests/requirements.txt")
+}
+
+/// The folder of programs of an environment that holds the packages of one list.
+pub fn python_environment(name: &str, list: &str) -> Result<PathBuf> {
+    let (list, home) = (project::root().join(list), project::target().join(name));
     let programs = home.join("bin");
     folder::refresh(&home, &fs::read(&list)?, || {
         run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(&home))

@@ -2,7 +2,6 @@ use axum::response::{IntoResponse, Redirect, Response};
 use cairn_shared::browse::{BrowsePage, BrowseRequest};
 use cairn_shared::entry::Entry;
 use cairn_shared::id::EntryId;
-use cairn_shared::lineage::{Lineage, LineageRequest};
 
 use crate::auth::SignedIn;
 use crate::extract::{Id, Params};
@@ -30,15 +29,4 @@ pub async fn entry(SignedIn(caller): SignedIn, Id(id): Id<EntryId>) -> Result<Re
             .into_response());
     }
     Ok(Json(entry).into_response())
-}
-
-/// Read what feeds an entry and what it feeds
-#[utoipa::path(get, path = "/api/v1/entries/{id}/lineage", tag = "entries", params(("id" = EntryId, Path), LineageRequest),
-    responses((status = OK, description = "The graph, without hidden entries or paths through them", body = Lineage)))]
-pub async fn lineage(
-    SignedIn(caller): SignedIn,
-    Id(id): Id<EntryId>,
-    Params(request): Params<LineageRequest>,
-) -> Reply<Lineage> {
-    Ok(Json(caller.lineage(&id, &request)?))
 }

@@ -7,6 +7,7 @@ mod glossary;
 mod governance;
 mod home;
 mod jobs;
+mod lineage;
 mod logs;
 mod people;
 mod products;
@@ -35,12 +36,12 @@ pub(crate) fn all() -> OpenApiRouter<Arc<Catalog>> {
         .merge(webhooks::all())
         .merge(sources::all())
         .merge(jobs::all())
+        .merge(lineage::all())
         .routes(routes!(search::search))
         .routes(routes!(search::suggest))
         .routes(routes!(vectors::vectors, vectors::add_vectors))
         .routes(routes!(entries::browse))
         .routes(routes!(entries::entry))
-        .routes(routes!(entries::lineage))
         .routes(routes!(editing::create))
         .routes(routes!(editing::edit))
         .routes(routes!(editing::move_entry))

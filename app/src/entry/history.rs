@@ -42,7 +42,7 @@ pub fn history(entry: Arc<Entry>, address: Memo<Address>) -> AnyView {
 
 /// A crawl's changes are recorded as those of a user `runner:NAME`.
 fn author(by: &Party) -> AnyView {
-    let name = match by.principal.id().strip_prefix("runner:") {
+    let name = match by.principal.id().strip_prefix(cairn_shared::source::RUNNER_PREFIX) {
         None => return person(by),
         Some(BUILT_IN_RUNNER) => "A crawl".to_owned(),
         Some(runner) => format!("A crawl by the runner {runner}"),

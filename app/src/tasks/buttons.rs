@@ -41,7 +41,8 @@ pub fn action_buttons(tasks: &[Task], offered: &[Action]) -> Vec<AnyView> {
 
 /// Only its title tells a finding about a source from others on the whole catalog.
 fn to_sources(task: &Task) -> Option<AnyView> {
-    let is_about_source = task.kind == TaskKind::Finding && task.title.starts_with("The source ");
+    let is_about_source = task.kind == TaskKind::Finding
+        && task.title.starts_with(cairn_shared::source::TROUBLED_SOURCE);
     let class = if task.state.is_pending() { "button primary" } else { "button" };
     (is_about_source && session::is_admin())
         .then(|| text_link(class, links::SOURCES.to_owned(), "Open Sources"))

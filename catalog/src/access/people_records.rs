@@ -7,11 +7,11 @@ use cairn_shared::Time;
 use cairn_shared::access::{EVERYONE, FIRST_ADMIN, Principal, Role};
 use cairn_shared::admin::PROVIDER_PREFIX;
 use cairn_shared::record::{GroupRecord, Member, UserRecord};
+use cairn_shared::source::RUNNER_PREFIX;
 
 use super::people::{Group, User};
 use crate::change::{Change, Outcome, check_name};
 use crate::error::{Error, Result};
-use crate::sources::RUNNER_PREFIX;
 use crate::store::{as_stored, params};
 
 type Members = BTreeMap<Principal, Option<Time>>;

@@ -11,7 +11,7 @@ use super::{Card, Layer, Layers};
 use crate::change::Change;
 use crate::error::{Error, Result};
 use crate::index::Job;
-use crate::tree::{Facts, Key, Tag, TagId};
+use crate::tree::{Facts, Key, ROOT, Tag, TagId};
 
 /// The type of an entry that nobody gave one, from its system and how deep it lies.
 fn default_type(path: &[&str], has_columns: bool) -> &'static str {
@@ -117,9 +117,14 @@ impl Change<'_> {
             created: layers.created,
             updated: layers.updated,
         };
+        let node = tree.node(key);
+        let hands_down_anew = !tree.children(key).is_empty()
+            && (node.own_layer(), node.own_classification())
+                != (facts.layer, facts.own_classification);
         tree.set_facts(key, Some(facts));
 
         if is_replacing {
+            self.judge_again(if hands_down_anew { ROOT } else { key })?;
             CARDS.remove(sql, key)?;
         }
         CARDS.add(sql, key, &Card::encode(&merged)?)?;

@@ -282,6 +282,7 @@ impl Change<'_> {
             return Ok(Outcome::Unchanged);
         }
         self.end_product(key)?;
+        self.judge_again(key)?;
         CARDS.remove(self.sql, key)?;
         self.index(Job::Remove(key))?;
         self.tree_mut().set_facts(key, None);

@@ -79,7 +79,7 @@ impl Change<'_> {
             let text = format!(
                 "{reviewer} reviewed sensitive tables that this access reaches, and would revoke it."
             );
-            let matter = Matter::Finding { title };
+            let matter = Matter::Finding { title, upstream: None };
             return self
                 .open_task(Opening { entry, matter, text: &text, standing: None })
                 .map(drop);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cairn_shared::Time;
 use cairn_shared::job::{Batch, Begin, Declaration, Declared, End, Job, Lease, LeaseRequest};
 use cairn_shared::limits;
-use cairn_shared::source::{BUILT_IN_RUNNER, Crawl, NewRunner, Runner};
+use cairn_shared::source::{BUILT_IN_RUNNER, Crawl, NewRunner, RUNNER_PREFIX, Runner};
 use chrono::TimeDelta;
 
 use super::jobs::has_work;
@@ -18,9 +18,6 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::host::Sql;
 use crate::state::Snapshot;
 use crate::store::{Row, params};
-
-/// How the logs name a runner. No user's id starts like this.
-pub(crate) const RUNNER_PREFIX: &str = "runner:";
 
 const BETWEEN_SIGHTINGS: TimeDelta = TimeDelta::minutes(1);
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use cairn_shared::crawled::Listed;
 use cairn_shared::job::Ending;
-use cairn_shared::source::{CrawlLine, CrawlState, Effect};
+use cairn_shared::source::{CrawlLine, CrawlState, Effect, TROUBLED_SOURCE};
 use roaring::RoaringBitmap;
 
 use super::crawl::{CrawlRecord, StoredCrawl};
@@ -175,11 +175,11 @@ impl View<'_> {
                 _ if wanted > 0 => "waits to be set up",
                 _ => continue,
             };
-            let title = format!("The source {name} {trouble}");
+            let title = format!("{TROUBLED_SOURCE}{name} {trouble}");
             conditions.push(Condition {
                 entry: ROOT,
                 standing: title.clone(),
-                matter: Matter::Finding { title },
+                matter: Matter::Finding { title, upstream: None },
                 text: "The Sources page says more. This closes by itself once that is settled.",
                 again_after: None,
             });

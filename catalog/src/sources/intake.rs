@@ -15,7 +15,7 @@ use super::lines::Line;
 use super::news::{schema_change, summary};
 use super::protections::speak_safely;
 use super::registry::StoredSource;
-use super::statement::{Before, Extras, Loose, Reported};
+use super::statement::{Extras, Loose, Reported};
 use crate::change::{Change, check_name};
 use crate::entries::Layer;
 use crate::error::{Error, ErrorKind, Result};
@@ -198,7 +198,7 @@ impl Change<'_> {
         intake.reported.insert(key);
         intake.taken.found.push(key);
         if has_changed {
-            let before = Before { was_entry, layer: old_layer, extras: reported.extras }.pack()?;
+            let before = self.before(was_entry, old_layer, reported.extras).pack()?;
             let shown = CrawlLine { effect, subject: id.to_string(), text };
             intake.taken.lines.push(Line { shown, entry: Some(key), before: Some(before) });
         }

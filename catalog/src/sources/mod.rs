@@ -18,7 +18,6 @@ mod setup;
 mod statement;
 
 pub use self::crawler::Crawler;
-pub(crate) use self::crawler::RUNNER_PREFIX;
 
 /// Whether entries of this type only hold others.
 fn is_container(kind: &str) -> bool {

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 
 use super::crawl::{StoredCrawl, crawls_where};
 use super::registry::StoredSource;
-use super::statement::Extras;
+use super::statement::{Extras, Reported};
 use crate::access::Target;
 use crate::caller::Caller;
 use crate::error::Result;
@@ -26,7 +26,12 @@ impl View<'_> {
         )
     }
 
-    fn confirmed(&self, source: &str, key: Key) -> Result<Option<Time>> {
+    pub(crate) fn crawled_sql(&self, source: &str, key: Key) -> Result<Vec<String>> {
+        let extras = Reported::load(self.sql, source, key)?.extras.unwrap_or_default();
+        Ok(extras.details.all_sql().cloned().collect())
+    }
+
+    pub(crate) fn confirmed(&self, source: &str, key: Key) -> Result<Option<Time>> {
         let statement =
             crawls_where!("source = ? AND id < ? AND NOT preview ORDER BY id DESC LIMIT ?");
         let (mut before, mut count) = (u32::MAX, 2_u32);
@@ -46,7 +51,7 @@ impl View<'_> {
         let (is_steward, has_row_policy) =
             (may(Role::Steward), !self.row_policies(key)?.is_empty());
         let origin = |(source, mut details): (String, Details)| {
-            if !is_steward && !may(Role::Reader) {
+            if !self.may_see_sql(key) {
                 (details.sql, details.statements) = Default::default();
             }
             let figures = &mut details.figures;

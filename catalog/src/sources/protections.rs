@@ -133,7 +133,8 @@ impl Change<'_> {
              source or, if it was meant to go, remove it here.",
             head(&lost.join("; "), limits::NOTE_BYTES / 2)
         );
-        let matter = Matter::Finding { title: "A source dropped a protection".to_owned() };
+        let matter =
+            Matter::Finding { title: "A source dropped a protection".to_owned(), upstream: None };
         self.open_task(Opening { entry, matter, text: &text, standing: None })?;
         Ok(Some(text))
     }

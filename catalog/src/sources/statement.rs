@@ -7,7 +7,7 @@ use cairn_shared::record::is_default;
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Change, Outcome};
-use crate::entries::{Layer, Layers};
+use crate::entries::{Layer, Layers, PLACEHOLDER_SOURCE};
 use crate::error::Result;
 use crate::host::Sql;
 use crate::store::params;
@@ -36,6 +36,8 @@ pub(super) struct Before {
     pub layer: Option<Layer>,
     /// `None` if the source did not report it.
     pub extras: Option<Extras>,
+    /// The ends of its edges that were entries. Those that were nothing else go with their edges.
+    pub ends: Vec<Key>,
 }
 
 /// A source's row for an entry.
@@ -83,7 +85,8 @@ impl Change<'_> {
         }
         for &(upstream, downstream) in new.edges.difference(&old.edges) {
             let row = params![upstream, downstream, source, key];
-            self.sql.execute("INSERT OR IGNORE INTO lineage VALUES (?, ?, ?, ?)", row)?;
+            self.sql
+                .execute("INSERT OR IGNORE INTO lineage VALUES (?, ?, ?, ?, NULL, NULL)", row)?;
         }
         for policy in new.policies.iter().filter(|policy| !old.policies.contains(policy)) {
             self.put_row_policy(
@@ -92,11 +95,25 @@ impl Change<'_> {
                 Some((&policy.principals, &policy.filter)),
             )?;
         }
+        if old.details.all_sql().ne(new.details.all_sql()) && !old.edges.is_empty() {
+            self.judge_again(key)?;
+        }
         let extras = after.map(serde_json::to_string).transpose()?;
         self.sql.execute(
             "INSERT OR REPLACE INTO reported VALUES (?, ?, ?, ?)",
             params![key, source, u32::from(before.is_top), extras.as_ref()],
         )
+    }
+
+    pub(super) fn before(
+        &self,
+        was_entry: bool,
+        layer: Option<Layer>,
+        extras: Option<Extras>,
+    ) -> Before {
+        let ends = extras.iter().flat_map(|it| &it.edges).flat_map(|&(from, to)| [from, to]);
+        let ends = ends.filter(|&end| self.state.tree.node(end).is_entry()).collect();
+        Before { was_entry, layer, extras, ends }
     }
 
     fn holds_entries(&self, key: Key) -> bool {
@@ -136,9 +153,10 @@ impl Change<'_> {
         let layer = Layers::load(self.sql, key)?.and_then(|mut it| it.sources.remove(source));
         let (was_entry, reported) =
             (self.state.tree.node(key).is_entry(), Reported::load(self.sql, source, key)?);
+        let kept = layer.as_ref().and_then(Layer::protections);
+        let before = self.before(was_entry, layer, reported.extras.clone());
         self.put_extras((source, key), &reported, None, loose)?;
-        self.put_layer((source, key), layer.as_ref().and_then(Layer::protections), false, loose)?;
-        Ok(Before { was_entry, layer, extras: reported.extras })
+        self.put_layer((source, key), kept, false, loose).map(|()| before)
     }
 
     pub(super) fn restore(
@@ -147,7 +165,15 @@ impl Change<'_> {
         before: Before,
         loose: &mut Loose,
     ) -> Result<()> {
-        let Before { was_entry, layer, extras } = before;
+        let Before { was_entry, layer, extras, ends } = before;
+        for end in ends.into_iter().filter(|&end| end != key) {
+            let is_placeholder = |it: Layers| it.sources.contains_key(PLACEHOLDER_SOURCE);
+            if !self.state.tree.node(end).is_entry()
+                && Layers::load(self.sql, end)?.is_some_and(is_placeholder)
+            {
+                self.make_placeholder(&self.state.tree.id(end)?)?;
+            }
+        }
         let reported = Reported::load(self.sql, source, key)?;
         let earlier = Vec::from_iter(extras.iter().flat_map(|it| &it.policies).map(|it| &it.id));
         let is_new_here = extras.is_none() && was_entry;

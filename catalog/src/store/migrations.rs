@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::host::Sql;
+use crate::lineage::FLOW_TRIGGERS;
 
 type Migration = fn(&dyn Sql) -> Result<()>;
 
@@ -11,7 +12,8 @@ const MIGRATIONS: &[Migration] = &[|sql| {
     run_script(sql, include_str!("format_1/people.sql"))?;
     run_script(sql, include_str!("format_1/access.sql"))?;
     run_script(sql, include_str!("format_1/sources.sql"))?;
-    run_script(sql, include_str!("format_1/logs.sql"))
+    run_script(sql, include_str!("format_1/logs.sql"))?;
+    FLOW_TRIGGERS.into_iter().try_for_each(|trigger| sql.execute(trigger, &[]))
 }];
 
 pub(crate) const FORMAT: u32 = MIGRATIONS.len() as u32;

@@ -30,7 +30,10 @@ impl View<'_> {
             (level >= Classification::Confidential).then(|| Condition {
                 entry,
                 standing: format!("everyone reads {level}"),
-                matter: Matter::Finding { title: format!("Everyone can read {level} data") },
+                matter: Matter::Finding {
+                    title: format!("Everyone can read {level} data"),
+                    upstream: None,
+                },
                 text: "A grant here lets every signed-in user read it. Revoke that grant, and \
                        this closes by itself; or say why it must stay.",
                 again_after: None,

@@ -13,6 +13,6 @@ mod store;
 
 pub(crate) use self::notifications::forget_old_notifications;
 pub(crate) use self::requests::check_role;
-pub(crate) use self::rounds::{Condition, Rounds};
+pub(crate) use self::rounds::{CATALOG, Condition, Rounds};
 pub(crate) use self::routing::Routing;
 pub(crate) use self::store::{Matter, Opening, Stored, check_note};

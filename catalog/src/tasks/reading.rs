@@ -61,8 +61,10 @@ impl<'a> View<'a> {
                 format!("{author} proposes the term {name} in {on}")
             }
             Matter::Review(level) => format!("Review who reads {level} data in {on}"),
-            Matter::Finding { title } if task.entry == ROOT => format!("{title} in the catalog"),
-            Matter::Finding { title } => format!("{title} in {on}"),
+            Matter::Finding { title, .. } if task.entry == ROOT => {
+                format!("{title} in the catalog")
+            }
+            Matter::Finding { title, .. } => format!("{title} in {on}"),
         }
     }
 

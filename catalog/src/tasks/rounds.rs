@@ -21,7 +21,7 @@ use crate::tree::{Key, ROOT};
 use crate::view::View;
 
 /// How the logs name the catalog itself. No user can have this id.
-const CATALOG: &str = "user:cairn";
+pub(crate) const CATALOG: &str = "user:cairn";
 
 const BETWEEN_ROUNDS: TimeDelta = TimeDelta::hours(1);
 const AFTER_A_CHANGE: TimeDelta = TimeDelta::seconds(1);
@@ -102,7 +102,7 @@ impl View<'_> {
         let mut standing = HashMap::new();
         let statement = "SELECT entry, standing, key, created, pending, \
                          NOT pending AND json_extract(matter, '$.review') IS NOT NULL \
-                         FROM tasks WHERE standing IS NOT NULL";
+                         FROM tasks WHERE standing IS NOT NULL AND standing NOT LIKE 'flow %'";
         self.sql.each(statement, &[], |row| {
             let condition: (Key, String) = (row.integer()?, row.string()?);
             let (key, created) = (row.integer()?, row.time()?);
@@ -144,14 +144,17 @@ impl Change<'_> {
                 let task = Stored::with_key(self.sql, key)?.filter(|task| !is_signed(task));
                 task.map_or(Ok(()), |task| self.release(task))
             }
-            Chore::Release(key) => {
-                Stored::with_key(self.sql, key)?.map_or(Ok(()), |task| self.release(task))
-            }
+            Chore::Release(key) => self.release_task(key),
             Chore::Open(condition) => {
                 let Condition { entry, standing, matter, text, .. } = *condition;
                 self.open_task(Opening { entry, matter, text, standing: Some(standing) }).map(drop)
             }
         }
+    }
+
+    /// The condition that it was opened for has ended.
+    pub(crate) fn release_task(&self, key: u32) -> Result<()> {
+        Stored::with_key(self.sql, key)?.map_or(Ok(()), |task| self.release(task))
     }
 
     fn release(&self, mut task: Stored) -> Result<()> {

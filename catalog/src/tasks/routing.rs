@@ -80,6 +80,11 @@ impl<'a> Routing<'a> {
         let role = self.role_to_decide(task);
         !task.is_by(&actor.user)
             && actor.grant(self.state, role, &task.target(), self.now).is_some()
+            && task.upstream().is_none_or(|upstream| self.sees(actor, upstream))
+    }
+
+    fn sees(self, actor: &Actor, key: Key) -> bool {
+        actor.grant(self.state, Role::Viewer, &Target::Entry(key), self.now).is_some()
     }
 
     /// The nearest who may decide, and the next up once it is escalated. The admins come last.
@@ -96,7 +101,12 @@ impl<'a> Routing<'a> {
             _ => &[Role::Owner],
         };
         let admins = self.levels(task.entry, &[Role::Admin], author);
-        let nearest = self.levels(task.entry, roles, author).chain(admins).take(wanted).flatten();
+        let sees_all = |who: &&Principal| {
+            task.upstream().is_none_or(|key| self.sees(&Actor::of(self.state, who, self.now), key))
+        };
+        let levels = self.levels(task.entry, roles, author).chain(admins);
+        let levels = levels.map(|level| Vec::from_iter(level.into_iter().filter(sees_all)));
+        let nearest = levels.filter(|level| !level.is_empty()).take(wanted).flatten();
         let is_delegated =
             matches!(task.matter, Matter::Access { .. }) && self.delegation(task.entry).is_some();
         let stewards = self.levels(task.entry, &[Role::Steward], author).take(is_delegated.into());

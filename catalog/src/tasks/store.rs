@@ -44,6 +44,8 @@ pub(crate) enum Matter {
     Review(Classification),
     Finding {
         title: String,
+        /// The other end of the edge that it is about. It is absent for those who cannot see that.
+        upstream: Option<Key>,
     },
 }
 
@@ -162,6 +164,10 @@ impl Stored {
 
     pub fn is_by(&self, user: &str) -> bool {
         self.author.as_deref() == Some(user)
+    }
+
+    pub fn upstream(&self) -> Option<Key> {
+        if let Matter::Finding { upstream, .. } = self.matter { upstream } else { None }
     }
 
     pub fn target(&self) -> Target {

@@ -4,9 +4,7 @@ use std::ops::Bound;
 
 use cairn_shared::access::{Grant, Role};
 use cairn_shared::explain::DelegationRecord;
-use cairn_shared::record::{
-    GrantRecord, GroupRecord, LineageRecord, Member, PolicyTagRecord, Record, UserRecord,
-};
+use cairn_shared::record::{GrantRecord, GroupRecord, Member, PolicyTagRecord, Record, UserRecord};
 
 use crate::access::Target;
 use crate::caller::Caller;
@@ -186,6 +184,10 @@ impl Piece<'_> {
                 view.entry_types()
                     .into_iter()
                     .try_for_each(|kind| self.write(&Record::EntryType(kind)))?;
+                if view.is_admin() {
+                    let mut all = view.perimeters()?.into_iter();
+                    all.try_for_each(|perimeter| self.write(&Record::Perimeter(perimeter)))?;
+                }
                 Stage::Done
             }
         })
@@ -211,15 +213,8 @@ impl Piece<'_> {
 
     fn links(&mut self, key: Key) -> Result<()> {
         let tree = &self.view.state.tree;
-        for upstream in self.view.neighbours(key, true)? {
-            let record = LineageRecord {
-                from: tree.id(upstream)?,
-                to: tree.id(key)?,
-                columns: Vec::new(),
-                delete: false,
-            };
-            self.write(&Record::Lineage(record))?;
-        }
+        let mut edges = self.view.lineage_records(key)?.into_iter();
+        edges.try_for_each(|edge| self.write(&Record::Lineage(edge)))?;
         self.grants(&Target::Entry(key))?;
         if let Some(product) = self.view.product_record(key)? {
             self.write(&Record::Product(product))?;

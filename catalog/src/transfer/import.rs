@@ -49,6 +49,7 @@ impl Change<'_> {
                         line.parse().and_then(|record| self.apply_delegation(&record))
                     }
                     Kind::Product => line.parse().and_then(|record| self.apply_product(record)),
+                    Kind::Perimeter => line.parse().and_then(|record| self.apply_perimeter(record)),
                     Kind::EntryType => {
                         line.parse().and_then(|record| self.apply_entry_type(record))
                     }

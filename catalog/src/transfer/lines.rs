@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use cairn_shared::explain::DelegationRecord;
 use cairn_shared::id::EntryId;
 use cairn_shared::limits;
+use cairn_shared::lineage::PerimeterRecord;
 use cairn_shared::product::ProductRecord;
 use cairn_shared::record::{
     AspectTypeRecord, EntryRecord, EntryTypeRecord, GrantRecord, GroupRecord, LineageRecord,
@@ -36,6 +37,7 @@ pub(super) enum Kind {
     RowPolicy,
     Delegation,
     Product,
+    Perimeter,
 }
 
 pub(super) struct Line<'a> {
@@ -160,6 +162,7 @@ impl<'a> Line<'a> {
             Kind::Entry => self.parse::<EntryRecord>().map(drop),
             Kind::EntryType => self.parse::<EntryTypeRecord>().map(drop),
             Kind::Delegation => self.parse::<DelegationRecord>().map(drop),
+            Kind::Perimeter => self.parse::<PerimeterRecord>().map(drop),
             Kind::Product => self.parse::<ProductRecord>().map(drop),
             Kind::Lineage => self.parse::<LineageRecord>().map(drop),
             Kind::Grant => self.parse::<GrantRecord>().map(drop),

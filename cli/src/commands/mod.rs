@@ -9,6 +9,7 @@ pub mod glossary;
 pub mod history;
 pub mod import;
 pub mod ingest;
+pub mod lineage;
 pub mod log;
 pub mod move_entry;
 mod output;

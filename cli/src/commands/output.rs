@@ -20,6 +20,10 @@ pub struct Output {
 }
 
 impl Output {
+    pub fn is_given(&self) -> bool {
+        self.output.is_some()
+    }
+
     pub fn download(&self, client: &Client, route: &str) -> Result<()> {
         let is_workbook =
             |path: &PathBuf| path.extension().is_some_and(|e| e.eq_ignore_ascii_case("xlsx"));

@@ -13,7 +13,7 @@ use crate::Time;
 use crate::access::{Principal, Resource, Role};
 use crate::explain::DelegationRecord;
 use crate::id::EntryId;
-use crate::lineage::ColumnPair;
+use crate::lineage::{ColumnPair, PerimeterRecord};
 use crate::product::ProductRecord;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -31,6 +31,7 @@ pub enum Record {
     RowPolicy(RowPolicyRecord),
     Delegation(DelegationRecord),
     Product(ProductRecord),
+    Perimeter(PerimeterRecord),
 }
 
 /// For leaving a field out when it is written.

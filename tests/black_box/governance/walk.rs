@@ -97,6 +97,11 @@ impl Things {
             "search" => "mine".to_owned(),
             "review" => self.review.clone(),
             "entry" => entry(),
+            "fed" => {
+                let id = entry();
+                made(lineage(ORDERS, &id));
+                id
+            }
             "request" => self.bo.asks_for(&entry()),
             "question" => id_of(&self.bo.post("tasks", &json!({ "on": ORDERS, "text": "?" })).ok()),
             "token" => id_of(&self.admin.post("tokens", &json!({ "user": "olga" })).ok()),

@@ -15,8 +15,12 @@ fn listing(random: &mut fastrand::Rng) -> Vec<Value> {
     let table = |id: &&str| {
         let mut fields = columns(random.choice(["id", "id pay", "pay zip"]).unwrap());
         fields["columns"][0]["classification"] = json!(random.choice(["Internal", "Confidential"]));
-        let details = json!({ "sql": format!("SELECT {}", random.u8(..2)), "figures": { "rows": random.u8(..) } });
-        with(found(id, fields), json!({ "details": details, "upstream": [random.choice(&ids)] }))
+        let upstream = [(); 2].map(|()| random.choice(&ids).unwrap().replace("pg:", ""));
+        let select = random.choice(["*", "pay", "a.pay, b.id AS zip", "a.* "]).unwrap();
+        let sql = format!("SELECT {select} FROM {} a, {} b", upstream[0], upstream[1]);
+        let details = json!({ "sql": sql, "figures": { "rows": random.u8(..) } });
+        let upstream = upstream.map(|name| format!("pg:{name}"));
+        with(found(id, fields), json!({ "details": details, "upstream": upstream }))
     };
     let schemas = SCHEMAS.map(|id| found(id, json!({ "type": "schema" })));
     schemas.into_iter().chain(ids.iter().map(table)).collect()
@@ -26,15 +30,14 @@ fn without_hidden(listing: &[Value]) -> Vec<Value> {
     let is_hidden = |id: &Value| id.as_str().is_some_and(|id| id.starts_with(SCHEMAS[2]));
     let mut seen =
         Vec::from_iter(listing.iter().filter(|it| !is_hidden(&it["entry"]["id"])).cloned());
-    seen.iter_mut()
-        .filter(|it| is_hidden(&it["upstream"][0]))
-        .for_each(|it| it["upstream"] = json!([]));
+    let ends = seen.iter_mut().filter_map(|it| it.get_mut("upstream")?.as_array_mut());
+    ends.for_each(|ends| ends.retain(|id| !is_hidden(id)));
     seen
 }
 
 /// Without what comes from the clock or from chance.
 fn settled(value: &mut Value) {
-    for name in ["at", "created", "updated", "confirmed", "task"] {
+    for name in ["at", "created", "updated", "confirmed", "last_seen", "inbox", "task"] {
         value.get_mut(name).into_iter().for_each(|it| *it = json!(it.is_null()));
     }
     match value {
@@ -45,11 +48,27 @@ fn settled(value: &mut Value) {
 }
 
 fn answers(ana: &Caller) -> Vec<Value> {
-    let of_entry =
-        |id: &&str| ["", "/origins", "/history", "/lineage"].map(|it| entry_path(id) + it);
-    let paths = VISIBLE.iter().chain(&HIDDEN).flat_map(of_entry);
+    let reads = [
+        "",
+        "/origins",
+        "/history",
+        "/lineage",
+        "/lineage/columns?column=pay",
+        "/impact?column=pay",
+    ];
+    let edges =
+        [VISIBLE[0], VISIBLE[2], HIDDEN[0]].map(|from| format!("/lineage/edge?from={from}"));
+    let reads = Vec::from_iter(reads.into_iter().chain(edges.iter().map(String::as_str)));
+    let paths =
+        VISIBLE.iter().chain(&HIDDEN).flat_map(|id| reads.iter().map(|it| entry_path(id) + it));
     let paths = paths.chain(["notifications", "search?q=pay", "home"].map(str::to_owned));
     let mut answers = json!(Vec::from_iter(paths.map(|path| json!([path, ana.get(&path).json()]))));
+    // Findings on edges come in their own time. `lineage/zones.rs` shows whom they are hidden from.
+    let told =
+        answers.as_array_mut().unwrap().iter_mut().filter_map(|it| it[1].get_mut("notifications"));
+    told.for_each(|it| {
+        it.as_array_mut().unwrap().retain(|it| !it["text"].to_string().contains("Columns from"))
+    });
     settled(&mut answers);
     answers.as_array().unwrap().clone()
 }
@@ -70,7 +89,9 @@ fn crawls_of_hidden_tables_leave_no_trace(host: Host) {
             real.admin.import(&[&grants[..], std::slice::from_ref(&hidden_grant)].concat()).ok();
             twin.admin.import(&grants).ok();
             for id in VISIBLE.iter().chain(&HIDDEN) {
-                [&in_real, &in_twin].map(|ana| ana.put(&format!("home/stars/{}", encode(id))));
+                let star = format!("home/stars/{}", encode(id));
+                in_real.put(&star);
+                in_twin.put(&star);
             }
             real.admin.import(&[with(hidden_grant.clone(), json!({ "delete": true }))]).ok();
         }
@@ -79,8 +100,14 @@ fn crawls_of_hidden_tables_leave_no_trace(host: Host) {
             all += &got.to_string();
         }
     }
-    for substance in ["The schema of", "dropped a protection", "SELECT", r#""rows":"#, r#""from":"#]
-    {
+    for substance in [
+        "The schema of",
+        "dropped a protection",
+        "SELECT",
+        r#""rows":"#,
+        r#""from":"pay""#,
+        "unresolved\":\"",
+    ] {
         assert!(all.contains(substance), "{substance} never came up");
     }
 
@@ -88,7 +115,7 @@ fn crawls_of_hidden_tables_leave_no_trace(host: Host) {
     let pairs = answers(&in_real).into_iter().zip(answers(&in_twin));
     let leaks =
         Vec::from_iter(pairs.filter(|(got, wanted)| got != wanted).map(|it| it.0[0].to_string()));
-    for read in ["/origins", "notifications"] {
+    for read in ["/origins", "/columns", "/edge", "/impact", "notifications"] {
         assert!(leaks.iter().any(|path| path.contains(read)), "{read} would not notice a leak");
     }
 }

@@ -157,9 +157,10 @@ impl Case {
     }
 }
 
-/// All of an answer but the times of history's events, which come from the clock.
+/// All of an answer but the times of history's events and of edges, which come from the clock.
 fn content(answer: &Answer) -> String {
-    let mut pieces = answer.text.split(r#""at":""#);
+    let text = answer.text.replace(r#""last_seen":""#, r#""at":""#);
+    let mut pieces = text.split(r#""at":""#);
     let start =
         format!("{} {} {}", answer.status, answer.header("location"), pieces.next().unwrap());
     pieces.fold(start, |text, piece| text + piece.split_once('"').unwrap().1)

@@ -34,7 +34,7 @@ fn questions(random: &mut Random, model: &Model) -> Vec<String> {
     })
 }
 
-pub const READS: [Read; 19] = [
+pub const READS: [Read; 22] = [
     Read { name: "search by words", substance: HIT, paths: |r, m| searches(r, m, 40, words) },
     Read { name: "search with typos", substance: r#""read_as":"#, paths: typos },
     Read {
@@ -52,6 +52,9 @@ pub const READS: [Read; 19] = [
     Read { name: "browse", substance: r#""details":"#, paths: browse },
     Read { name: "entries", substance: r#""columns":[{"#, paths: entries },
     Read { name: "lineage", substance: r#""from":"#, paths: lineage_walks },
+    Read { name: "folded lineage", substance: r#""more_"#, paths: folded_walks },
+    Read { name: "edges", substance: r#""accounts":"#, paths: edges },
+    Read { name: "impact", substance: r#""distance":2"#, paths: impacts },
     Read { name: "check", substance: r#""allowed":true"#, paths: checks },
     Read { name: "export", substance: r#""columns":"#, paths: |_, _| vec!["export".to_owned()] },
     Read { name: "definitions", substance: r#""definitions":"#, paths: definitions },
@@ -180,6 +183,27 @@ fn lineage_walks(random: &mut Random, model: &Model) -> Vec<String> {
         format!("{entry}/lineage?direction={direction}&depth={}", 1 + random.below(4))
     };
     (0..30).map(walk).collect()
+}
+
+fn folded_walks(random: &mut Random, model: &Model) -> Vec<String> {
+    lineage_walks(random, model).into_iter().map(|path| path + "&fold=1").collect()
+}
+
+fn edges(_: &mut Random, model: &Model) -> Vec<String> {
+    let edge =
+        |[from, to]: &[String; 2]| format!("{}/lineage/edge?from={}", entry_path(to), encode(from));
+    model.lineage.iter().map(edge).collect()
+}
+
+fn impacts(random: &mut Random, model: &Model) -> Vec<String> {
+    let impact = |[from, _]: &[String; 2]| {
+        let text = random.part_of_a_word();
+        let rest = random
+            .pick(&["?limit=2", "/csv", "?type=table&depth=2", &format!("?q={}", encode(&text))])
+            .to_owned();
+        format!("{}/impact{rest}", entry_path(from))
+    };
+    model.lineage.iter().map(impact).collect()
 }
 
 fn checks(random: &mut Random, model: &Model) -> Vec<String> {

@@ -18,7 +18,10 @@ impl Latencies {
     }
 
     /// Sends each request once, one at a time. Also returns the answers, to be read afterwards.
-    pub fn of(address: SocketAddr, requests: &[Request]) -> Result<(Self, Vec<Vec<u8>>)> {
+    pub fn of<'a>(
+        address: SocketAddr,
+        requests: impl IntoIterator<Item = &'a Request>,
+    ) -> Result<(Self, Vec<Vec<u8>>)> {
         let mut connection = Connection::open(address)?;
         let (mut times, mut answers) = (Vec::new(), Vec::new());
         for request in requests {

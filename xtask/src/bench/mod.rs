@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: each benchmark runs Cairn beside its peer, one at a time.
 
 mod catalog;
+mod crawl;
 mod measure;
 mod relevance;
 mod report;
@@ -16,7 +17,7 @@ pub struct Options {
     /// The same seed gives the same data
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    #[command(flatten, next_help_heading = "search, hybrid and grants")]
+    #[command(flatten, next_help_heading = "search, hybrid, grants and lineage")]
     search: search::Options,
     #[command(flatten, next_help_heading = "relevance")]
     relevance: relevance::Options,
@@ -24,10 +25,13 @@ pub struct Options {
 
 type Benchmark = fn(&Options) -> Result<()>;
 
-const BENCHMARKS: [(&str, Benchmark); 4] = [
+const BENCHMARKS: [(&str, Benchmark); 7] = [
     ("search", |options| search::run(&options.search, options.seed)),
     ("hybrid", |options| search::hybrid::run(&options.search, options.seed)),
     ("grants", |options| search::grants::run(&options.search, options.seed)),
+    ("lineage", |options| search::lineage::run(&options.search, options.seed)),
+    ("crawl", |options| crawl::run(options.seed)),
+    ("discovery", |_| crawl::discovery::run()),
     ("relevance", |options| relevance::run(&options.relevance)),
 ];
 

@@ -30,10 +30,13 @@ pub struct Cast {
 }
 
 impl Cast {
+    pub fn new(address: SocketAddr, admin_token: &str) -> Self {
+        Self { address, admin_token: admin_token.to_owned(), tokens: BTreeMap::new() }
+    }
+
     /// Leaves no token behind.
     pub fn play(address: SocketAddr, admin_token: &str, chapter: Chapter) -> Result<()> {
-        let admin_token = admin_token.to_owned();
-        let mut cast = Self { address, admin_token, tokens: BTreeMap::new() };
+        let mut cast = Self::new(address, admin_token);
         chapter(&mut cast)?;
         for token in std::mem::take(&mut cast.tokens).into_values() {
             let path = format!("tokens/{}", url_encode(&token.id));

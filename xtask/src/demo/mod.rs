@@ -2,14 +2,20 @@
 
 mod cast;
 mod company;
+mod lake;
+mod pipelines;
 mod products;
 mod story;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
 
 use anyhow::{Context, Result};
 use clap::Args;
 use fs_err as fs;
 
 use self::cast::Cast;
+use self::lake::Lake;
 use crate::edge::{self, Supervisor, Workerd};
 use crate::process::{free_address, random_token};
 use crate::{http, project};
@@ -58,5 +64,16 @@ pub fn run(options: &Options) -> Result<()> {
     http::wait_for_vectors(address, &token)?;
     println!("The Cairn demo is running at http://{address}");
     println!("Open it and pick an account. Ctrl-C stops it; each start is a fresh catalog.");
-    supervisor.keep_running(&workerd, server)
+    let is_stopping = &AtomicBool::new(false);
+    let lake = Lake { address, admin_token: &token, folder: data.join("lake"), is_stopping };
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            if let Some(error) = lake.run().err().filter(|_| !is_stopping.load(Ordering::Relaxed)) {
+                eprintln!("The stores' files were not crawled: {error:#}");
+            }
+        });
+        let outcome = supervisor.keep_running(&workerd, server);
+        is_stopping.store(true, Ordering::Relaxed);
+        outcome
+    })
 }

@@ -9,7 +9,7 @@ use cairn_shared::task::{Task, TaskKind};
 use serde_json::json;
 
 use super::cast::{ADMIN, Cast, Chapter};
-use super::{company, products};
+use super::{company, pipelines, products};
 
 /// How many days ago each chapter plays. A review is due after 30.
 pub const PAST: [(u32, Chapter); 2] = [(40, founding), (2, this_week)];
@@ -94,6 +94,7 @@ fn this_week(cast: &mut Cast) -> Result<()> {
 
 pub fn today(cast: &mut Cast) -> Result<()> {
     products::make(cast, false)?;
+    pipelines::report(cast)?;
     let reason = "To find out which tickets hold card numbers, before we set the retention.";
     cast.request("jonas", "bigquery:alder.bronze.raw_support_tickets", 14, reason)?;
     cast.request("noor", "product:month_end_actuals", 90, "Landed costs for the markdown model.")?;

@@ -7,15 +7,21 @@ CREATE TABLE layers (k INTEGER PRIMARY KEY, data BLOB NOT NULL);
 
 CREATE TABLE former_ids (id TEXT NOT NULL, key INTEGER NOT NULL, UNIQUE (id, key));
 
--- A crawled edge names its source, and the entry that it came with. Any other has '' and 0.
+-- A crawled edge names its source, and the entry that it came with. A drawn one has '' and 0,
+-- the time when it was drawn, and perhaps columns.
 CREATE TABLE lineage (
     upstream INTEGER NOT NULL,
     downstream INTEGER NOT NULL,
     source TEXT NOT NULL,
     teller INTEGER NOT NULL,
+    drawn INTEGER,
+    columns TEXT,
     PRIMARY KEY (upstream, downstream, source, teller)
 ) WITHOUT ROWID;
 CREATE INDEX lineage_by_downstream ON lineage (downstream, upstream);
+CREATE TABLE perimeters (id TEXT PRIMARY KEY, definition TEXT NOT NULL);
+-- The entries whose incoming edges are still to be checked for findings. 0 stands for all.
+CREATE TABLE unjudged (sequence INTEGER PRIMARY KEY, entry INTEGER NOT NULL);
 
 CREATE TABLE aspect_types (id TEXT PRIMARY KEY, definition TEXT NOT NULL);
 CREATE TABLE entry_types (id TEXT PRIMARY KEY, definition TEXT NOT NULL);

@@ -65,7 +65,7 @@ impl Stager {
         let is_term = word(&outline.entry_type).is_some_and(|kind| kind == TERM);
         Ok(match word(&outline.kind).as_deref() {
             Some("entry_type") => Stage::EntryTypes,
-            Some("product" | "delegation") => Stage::Governance,
+            Some("product" | "delegation" | "perimeter") => Stage::Governance,
             _ if self.follows_deletion(id) => Stage::Rest,
             Some("user" | "group" | "aspect_type" | "policy_tag") => Stage::Definitions,
             Some("entry") if !is_term => Stage::Entries,

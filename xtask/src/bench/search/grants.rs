@@ -86,15 +86,10 @@ fn measure_changes(cairn: &Cairn, workload: &Workload, rng: &mut Rng) -> Result<
 
 /// In milliseconds.
 fn slowest_afterwards(cairn: &Cairn, workload: &Workload) -> Result<f64> {
-    let (mut connection, end) =
-        (Connection::open(cairn.catalog.address())?, Instant::now() + AFTERWARDS);
-    let mut times = Vec::new();
-    for words in workload.queries.measured.iter().cycle().take_while(|_| Instant::now() < end) {
-        let (search, start) = (cairn.search(0, words)?, Instant::now());
-        connection.send(&search)?;
-        times.push(start.elapsed());
-    }
-    Ok(Latencies::new(times).percentile(100))
+    let (searches, end) =
+        (searches(cairn, &workload.queries.measured)?, Instant::now() + AFTERWARDS);
+    let searches = searches.iter().cycle().take_while(|_| Instant::now() < end);
+    Ok(Latencies::of(cairn.catalog.address(), searches)?.0.percentile(100))
 }
 
 pub fn run(options: &Options, seed: u64) -> Result<()> {

@@ -5,6 +5,7 @@ pub mod corpus;
 mod figures;
 pub mod grants;
 pub mod hybrid;
+pub mod lineage;
 mod opensearch;
 mod queries;
 mod workload;

@@ -1,0 +1,98 @@
+//! One edge: who says so, when they last did, and with which SQL and columns.
+
+use cairn_shared::access::Role;
+use cairn_shared::id::EntryId;
+use cairn_shared::lineage::{Edge, EdgeAccount, EdgeOrigin};
+
+use super::feeds::Feed;
+use super::steps::{Row, Way};
+use super::{JobAccount, OPENLINEAGE};
+use crate::access::Target;
+use crate::error::{Error, Result};
+use crate::tree::Key;
+use crate::view::View;
+
+fn bare(origin: EdgeOrigin) -> EdgeAccount {
+    let (source, job, last_seen, last_run, sql, sql_withheld) = Default::default();
+    EdgeAccount { origin, source, job, last_seen, last_run, sql, sql_withheld }
+}
+
+impl View<'_> {
+    pub(crate) fn may_see_sql(&self, key: Key) -> bool {
+        [Role::Reader, Role::Steward].into_iter().any(|role| self.may(role, &Target::Entry(key)))
+    }
+
+    fn with_sql(&self, account: EdgeAccount, sql: Vec<String>, written: Key) -> EdgeAccount {
+        match self.may_see_sql(written) {
+            true => EdgeAccount { sql, ..account },
+            false => EdgeAccount { sql_withheld: !sql.is_empty(), ..account },
+        }
+    }
+
+    fn job_account(&self, job: Key, to: Key) -> Result<EdgeAccount> {
+        let JobAccount { last_seen, last_run, sql, .. } =
+            JobAccount::load(self.sql, job)?.unwrap_or_default();
+        let outputs = if to == job { self.steps(&[job], Way::Down)? } else { Vec::new() };
+        let written =
+            outputs.into_iter().map(|step| step.1).find(|&output| self.may_see_sql(output));
+        let job = self.sight.sees(job).then(|| self.lineage_node(job)).transpose()?;
+        let account = EdgeAccount {
+            job,
+            last_seen: Some(last_seen),
+            last_run,
+            ..bare(EdgeOrigin::OpenLineage)
+        };
+        Ok(self.with_sql(account, sql, written.unwrap_or(to)))
+    }
+
+    /// `None` if the row is not about this edge.
+    fn account(&self, row: Row, from: Key, to: Key) -> Result<Option<EdgeAccount>> {
+        if row.source == OPENLINEAGE {
+            let is_between = row.teller != to && self.state.tree.node(row.teller).is_entry();
+            let is_on_it = row.upstream == from
+                || (is_between && self.job_inputs(row.teller)?.contains(&from));
+            return is_on_it.then(|| self.job_account(row.teller, to)).transpose();
+        }
+        if row.upstream != from {
+            let is_between = self.sight.sees(row.upstream) && self.is_job(row.upstream);
+            let is_on_it = is_between
+                && self.table_steps(&[row.upstream], Way::Up)?.iter().any(|it| it.1 == from);
+            let job = is_on_it.then(|| self.lineage_node(row.upstream)).transpose()?;
+            return Ok(job.map(|job| EdgeAccount {
+                job: Some(job),
+                last_seen: row.drawn,
+                ..bare(EdgeOrigin::Hand)
+            }));
+        }
+        if row.source.is_empty() {
+            return Ok(Some(EdgeAccount { last_seen: row.drawn, ..bare(EdgeOrigin::Hand) }));
+        }
+        let sql = if row.teller == to { self.crawled_sql(&row.source, to)? } else { Vec::new() };
+        let last_seen = self.confirmed(&row.source, row.teller)?;
+        let account =
+            EdgeAccount { source: Some(row.source), last_seen, ..bare(EdgeOrigin::Crawl) };
+        Ok(Some(self.with_sql(account, sql, to)))
+    }
+
+    pub(super) fn edge(&self, from: &EntryId, to: &EntryId) -> Result<Edge> {
+        let (to, from) = (self.find(to)?, self.find(from).map_err(|error| error.in_field("from"))?);
+        let mut rows = self.rows_into(to)?;
+        rows.sort_by_cached_key(|row| (row.source.clone(), self.rank(row.upstream)));
+        let accounts = rows.into_iter().filter_map(|row| self.account(row, from, to).transpose());
+        let accounts = accounts.collect::<Result<Vec<_>>>()?;
+        if accounts.is_empty() {
+            return Err(Error::not_found("edge"));
+        }
+        let has_columns = !self.is_job(from) && !self.is_job(to);
+        let feed =
+            if has_columns { self.feeds(to)?.of.remove(&from) } else { None }.unwrap_or_default();
+        Ok(Edge {
+            from: self.lineage_node(from)?,
+            to: self.lineage_node(to)?,
+            accounts,
+            columns: Feed::pairs(&feed.links),
+            unresolved: feed.unresolved,
+            editable: self.may(Role::Steward, &Target::Entry(to)),
+        })
+    }
+}
