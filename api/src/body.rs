@@ -1,9 +1,14 @@
 //! Reading a request's body, within a limit.
 
+use std::io::Read;
 use std::mem;
 
 use axum::body::{Body, Bytes, HttpBody};
+use axum::extract::Request;
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_ENCODING;
 use cairn_catalog::{Error, ErrorKind};
+use flate2::read::MultiGzDecoder;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 
 use crate::reply::Failure;
@@ -46,6 +51,26 @@ pub(crate) async fn read_body(body: Body, limit: usize) -> Result<Vec<u8>, Failu
         bytes.extend_from_slice(&data);
     }
     Ok(bytes)
+}
+
+/// Reads a body that may be gzipped. The limit holds both before and after it is unpacked.
+pub(crate) async fn read_unpacked(request: Request, limit: usize) -> Result<Vec<u8>, Failure> {
+    let (head, body) = request.into_parts();
+    let bytes = read_body(body, limit).await?;
+    let encoding = head.headers.get(CONTENT_ENCODING).map(|it| it.as_bytes().to_ascii_lowercase());
+    match encoding.as_deref() {
+        None | Some(b"identity") => Ok(bytes),
+        Some(b"gzip" | b"x-gzip") => {
+            let mut plain = Vec::new();
+            let read = MultiGzDecoder::new(&*bytes).take(limit as u64 + 1).read_to_end(&mut plain);
+            read.map_err(|error| Error::invalid(format!("this is not gzip: {error}")))?;
+            if plain.len() > limit { Err(too_large(limit).into()) } else { Ok(plain) }
+        }
+        Some(_) => Err(Failure::new(
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            "the only content encoding that this call takes is gzip",
+        )),
+    }
 }
 
 /// Reads a body in pieces, cut at line breaks. Small pieces fit the gaps in the worker's memory,

@@ -21,6 +21,7 @@ mod lineage;
 mod logs;
 mod meaning;
 mod oidc;
+mod openlineage;
 mod outbound;
 mod paging;
 mod policies;

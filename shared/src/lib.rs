@@ -18,6 +18,7 @@ pub mod limits;
 pub mod lineage;
 pub mod log;
 pub mod meaning;
+pub mod openlineage;
 pub mod problem;
 pub mod product;
 pub mod record;

@@ -42,6 +42,21 @@ pub const TOKENS: usize = 100;
 pub const LINEAGE_DEPTH: u32 = 100;
 pub const LINEAGE_NODES: usize = 10_000;
 
+/// A request of OpenLineage events, both as sent and unpacked.
+pub const EVENT_BYTES: usize = 8 * MIB;
+/// The `{` and `[` in such a request.
+pub const EVENT_BRACKETS: usize = 150_000;
+pub const RUN_DATASETS: usize = 2_000;
+/// A longer statement is cut.
+pub const RUN_SQL_BYTES: usize = 128 * 1024;
+/// Kept of each job: this many that name datasets, and this many that do not.
+pub const JOB_RUNS: usize = 10;
+pub const JOB_BYTES: usize = 2 * MIB;
+/// For each sender: the jobs whose events wait for their outputs.
+pub const WAITING_JOBS: u32 = 250;
+pub const WAITING_JOB_BYTES: usize = 256 * 1024;
+pub const DATASET_ASSERTIONS: usize = 1_000;
+
 pub const SOURCES: usize = 1_000;
 /// The viewers, and the owners, of one source.
 pub const SOURCE_PRINCIPALS: usize = 20;

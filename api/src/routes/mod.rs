@@ -8,6 +8,7 @@ mod governance;
 mod home;
 mod jobs;
 mod logs;
+mod openlineage;
 mod people;
 mod products;
 mod search;
@@ -35,6 +36,7 @@ pub(crate) fn all() -> OpenApiRouter<Arc<Catalog>> {
         .merge(webhooks::all())
         .merge(sources::all())
         .merge(jobs::all())
+        .merge(openlineage::all())
         .routes(routes!(search::search))
         .routes(routes!(search::suggest))
         .routes(routes!(vectors::vectors, vectors::add_vectors))

@@ -115,6 +115,11 @@ impl Layers {
         named.filter(move |(_, layer)| holds(layer)).map(|(name, _)| name)
     }
 
+    /// Whether it is more than an ancestor or an end of lineage.
+    pub fn is_spoken_of(&self) -> bool {
+        self.reporters().next().is_some() || self.people != Layer::default()
+    }
+
     /// Where sources list the columns, a person adds one by giving its type. Their notes on a
     /// column that no source reports wait, unseen, for it to come back.
     pub fn merged(&self) -> Cow<'_, Layer> {

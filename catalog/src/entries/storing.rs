@@ -23,7 +23,7 @@ fn default_type(path: &[&str], has_columns: bool) -> &'static str {
         ["glossary", ..] => "category",
         [system, _] if is_database(system) => "database",
         [system, _, _] if is_database(system) => "schema",
-        ["files", ..] => "folder",
+        ["files" | "file" | "job", ..] => "folder",
         [_, _] => "project",
         [_, _, _] => "dataset",
         _ => "folder",

@@ -50,8 +50,7 @@ impl Draft {
 
     /// Whether it was more than an ancestor or an end of lineage.
     pub fn was_spoken_of(&self) -> bool {
-        self.before()
-            .is_some_and(|it| it.reporters().next().is_some() || it.people != Layer::default())
+        self.before().is_some_and(Layers::is_spoken_of)
     }
 
     /// Replaces all that a source says.
@@ -77,13 +76,22 @@ impl Change<'_> {
         (!is_reserved).ok_or_else(|| Error::invalid(reason()))
     }
 
+    /// The entry of an id or, if it has none, the one that it would be made in.
+    pub(crate) fn nearest_entry(&self, id: &EntryId) -> Key {
+        self.entry_at_or_above(self.state.tree.descend(id).0)
+    }
+
+    fn entry_at_or_above(&self, key: Key) -> Key {
+        let tree = &self.state.tree;
+        tree.upward(key).find(|&key| tree.node(key).is_entry()).unwrap_or(ROOT)
+    }
+
     /// Finds or makes the node of an entry that the caller may edit, with its ancestors. What is
     /// made stands in as an entry, so that other records can refer to it, and is listed in `made`.
     pub(crate) fn reserve(&mut self, id: &EntryId, made: &mut Vec<Key>) -> Result<Key> {
         Self::check_system(id)?;
-        let tree = &self.state.tree;
-        let (deepest, missing) = tree.descend(id);
-        let nearest = tree.upward(deepest).find(|&key| tree.node(key).is_entry()).unwrap_or(ROOT);
+        let (deepest, missing) = self.state.tree.descend(id);
+        let nearest = self.entry_at_or_above(deepest);
         if !self.may(Role::Viewer, &Target::Entry(nearest)) {
             return Err(Error::not_found("entry"));
         }

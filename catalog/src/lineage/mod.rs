@@ -11,6 +11,7 @@ use cairn_shared::lineage::{Direction, Lineage, LineageEdge, LineageNode, Lineag
 use cairn_shared::record::LineageRecord;
 use hashbrown::HashSet;
 
+pub(crate) use self::account::{JobAccount, OPENLINEAGE, StatedColumn};
 use crate::access::Target;
 use crate::change::{Change, Outcome};
 use crate::error::{Error, Result};

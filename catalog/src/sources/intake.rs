@@ -101,8 +101,12 @@ impl Change<'_> {
 
     fn is_retired_by_another(&self, intake: &Intake<'_>, id: &EntryId) -> Result<bool> {
         let Some(key) = self.state.tree.find(id) else { return Ok(false) };
+        self.was_crawled_by_another(&intake.source.name, key)
+    }
+
+    pub(crate) fn was_crawled_by_another(&self, source: &str, key: Key) -> Result<bool> {
         let statement = "SELECT 1 FROM reported WHERE entry = ? AND source != ? LIMIT 1";
-        Ok(self.sql.one(statement, params![key, &intake.source.name], |_| Ok(()))?.is_some())
+        Ok(self.sql.one(statement, params![key, source], |_| Ok(()))?.is_some())
     }
 
     fn is_outermost(&self, intake: &mut Intake<'_>, key: Key) -> Result<bool> {

@@ -19,8 +19,10 @@ mod statement;
 
 pub use self::crawler::Crawler;
 pub(crate) use self::crawler::RUNNER_PREFIX;
+pub(crate) use self::registry::places_and_roots;
+pub(crate) use self::statement::Loose;
 
 /// Whether entries of this type only hold others.
-fn is_container(kind: &str) -> bool {
+pub(crate) fn is_container(kind: &str) -> bool {
     ["project", "database", "dataset", "schema", "folder", "bucket"].contains(&kind)
 }

@@ -13,6 +13,7 @@ use super::statement::Extras;
 use crate::access::Target;
 use crate::caller::Caller;
 use crate::error::Result;
+use crate::lineage::OPENLINEAGE;
 use crate::store::params;
 use crate::tree::Key;
 use crate::view::View;
@@ -45,7 +46,8 @@ impl View<'_> {
         let may = |role| self.may(role, &Target::Entry(key));
         let (is_steward, has_row_policy) =
             (may(Role::Steward), !self.row_policies(key)?.is_empty());
-        let origin = |(source, mut details): (String, Details)| {
+        let as_seen = |mut origin: Origin| {
+            let details = &mut origin.details;
             if !is_steward && !may(Role::Reader) {
                 (details.sql, details.statements) = Default::default();
             }
@@ -58,10 +60,23 @@ impl View<'_> {
                 (figures.rows, figures.bytes) = (None, None);
                 figures.tests.iter_mut().for_each(|test| test.failures = None);
             }
-            let kind = StoredSource::load(self.sql, &source)?.kind;
-            Ok(Origin { confirmed: self.confirmed(&source, key)?, source, kind, details })
+            origin
         };
-        Ok(Origins { origins: self.details(key)?.into_iter().map(origin).collect::<Result<_>>()? })
+        let mut origins = Vec::new();
+        for (source, details) in self.details(key)? {
+            let kind = StoredSource::load(self.sql, &source)?.kind;
+            origins.push(Origin {
+                confirmed: self.confirmed(&source, key)?,
+                source,
+                kind,
+                details,
+            });
+        }
+        origins.extend(self.quality_from_events(key)?.map(|(at, details)| {
+            let (source, kind) = (OPENLINEAGE.to_owned(), "OpenLineage".to_owned());
+            Origin { source, kind, confirmed: Some(at), details }
+        }));
+        Ok(Origins { origins: origins.into_iter().map(as_seen).collect() })
     }
 
     /// When each user last queried any of some tables, by their sources' job history.

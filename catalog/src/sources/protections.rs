@@ -33,7 +33,7 @@ fn protected(columns: &[Column]) -> Vec<Column> {
 
 impl Layer {
     /// Only its protections, as a layer that keeps them without saying that the entry exists.
-    pub(super) fn protections(&self) -> Option<Self> {
+    pub(crate) fn protections(&self) -> Option<Self> {
         let (notes, columns) = (classified(self.notes.classification), protected(&self.columns));
         let has_any = !notes.is_empty() || !columns.is_empty();
         has_any.then(|| Self { secondary: true, notes, columns, ..Self::default() })

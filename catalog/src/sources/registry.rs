@@ -13,6 +13,7 @@ use crate::change::{Change, Outcome, check_name};
 use crate::entries::PLACEHOLDER_SOURCE;
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::Sql;
+use crate::lineage::OPENLINEAGE;
 use crate::products::CONTRACT_SOURCE;
 use crate::store::params;
 
@@ -74,6 +75,11 @@ impl StoredSource {
     }
 }
 
+/// Of the sources whose ids start with a root that the catalog gave them.
+pub(crate) fn places_and_roots(sql: &dyn Sql) -> Result<Vec<(String, EntryId)>> {
+    Ok(StoredSource::all(sql)?.into_iter().filter_map(|it| Some((it.place, it.root?))).collect())
+}
+
 pub(super) fn conflict(reason: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Conflict, reason)
 }
@@ -90,7 +96,7 @@ pub(super) fn check_short_name(name: &str) -> Result<()> {
 }
 
 fn is_reserved(name: &str) -> bool {
-    [PLACEHOLDER_SOURCE, CONTRACT_SOURCE, ".", ".."].contains(&name)
+    [PLACEHOLDER_SOURCE, CONTRACT_SOURCE, OPENLINEAGE, ".", ".."].contains(&name)
 }
 
 /// The first of `stem`, `stem-2`, `stem-3`, … that is free.

@@ -61,9 +61,30 @@ pub(super) fn policy_id(source: &str, id: &str) -> String {
 }
 
 /// Entries that may have been there only for the sake of what has just gone.
-pub(super) type Loose = BTreeSet<Key>;
+pub(crate) type Loose = BTreeSet<Key>;
 
 impl Change<'_> {
+    /// Changes the edges that a source tells of through one entry.
+    pub(crate) fn replace_edges(
+        &self,
+        (source, key): (&str, Key),
+        [old, new]: [&BTreeSet<(Key, Key)>; 2],
+        loose: &mut Loose,
+    ) -> Result<()> {
+        for &(upstream, downstream) in old.difference(new) {
+            self.sql.execute(
+                "DELETE FROM lineage WHERE upstream = ? AND downstream = ? AND source = ? AND teller = ?",
+                params![upstream, downstream, source, key],
+            )?;
+            loose.extend([upstream, downstream].into_iter().filter(|&end| end != key));
+        }
+        for &(upstream, downstream) in new.difference(old) {
+            let row = params![upstream, downstream, source, key];
+            self.sql.execute("INSERT OR IGNORE INTO lineage VALUES (?, ?, ?, ?)", row)?;
+        }
+        Ok(())
+    }
+
     /// Stores a source's extras, and the edges and row policies that follow from them.
     pub(super) fn put_extras(
         &self,
@@ -74,17 +95,7 @@ impl Change<'_> {
     ) -> Result<()> {
         let none = Extras::default();
         let (old, new) = (before.extras.as_ref().unwrap_or(&none), after.unwrap_or(&none));
-        for &(upstream, downstream) in old.edges.difference(&new.edges) {
-            self.sql.execute(
-                "DELETE FROM lineage WHERE upstream = ? AND downstream = ? AND source = ? AND teller = ?",
-                params![upstream, downstream, source, key],
-            )?;
-            loose.extend([upstream, downstream].into_iter().filter(|&end| end != key));
-        }
-        for &(upstream, downstream) in new.edges.difference(&old.edges) {
-            let row = params![upstream, downstream, source, key];
-            self.sql.execute("INSERT OR IGNORE INTO lineage VALUES (?, ?, ?, ?)", row)?;
-        }
+        self.replace_edges((source, key), [&old.edges, &new.edges], loose)?;
         for policy in new.policies.iter().filter(|policy| !old.policies.contains(policy)) {
             self.put_row_policy(
                 key,
@@ -165,7 +176,15 @@ impl Change<'_> {
     }
 
     /// Retires the ancestors and lineage ends that nobody speaks of and nothing needs any more.
-    pub(super) fn tidy(&mut self, mut loose: Loose) -> Result<()> {
+    pub(super) fn tidy(&mut self, loose: Loose) -> Result<()> {
+        self.tidy_unless(loose, |_, _| Ok(false))
+    }
+
+    pub(crate) fn tidy_unless(
+        &mut self,
+        mut loose: Loose,
+        stays: fn(&Self, Key) -> Result<bool>,
+    ) -> Result<()> {
         while let Some(key) = loose.pop_last() {
             let node = self.state.tree.node(key);
             if key == ROOT || !node.is_entry() || self.holds_entries(key) {
@@ -174,8 +193,8 @@ impl Change<'_> {
             let parent = node.parent();
             let edge = "SELECT 1 FROM lineage WHERE upstream = ?1 OR downstream = ?1 LIMIT 1";
             let Some(layers) = Layers::load(self.sql, key)? else { continue };
-            if layers.reporters().next().is_none()
-                && layers.people == Layer::default()
+            if !layers.is_spoken_of()
+                && !stays(self, key)?
                 && self.sql.one(edge, params![key], |_| Ok(()))?.is_none()
                 && self.retire_as(key, layers, "")? == Outcome::Deleted
             {

@@ -11,6 +11,7 @@ const MIGRATIONS: &[Migration] = &[|sql| {
     run_script(sql, include_str!("format_1/people.sql"))?;
     run_script(sql, include_str!("format_1/access.sql"))?;
     run_script(sql, include_str!("format_1/sources.sql"))?;
+    run_script(sql, include_str!("format_1/openlineage.sql"))?;
     run_script(sql, include_str!("format_1/logs.sql"))
 }];
 

@@ -211,7 +211,11 @@ impl Piece<'_> {
 
     fn links(&mut self, key: Key) -> Result<()> {
         let tree = &self.view.state.tree;
+        let in_job_runs = self.view.upstream_in_job_runs(key)?;
         for upstream in self.view.neighbours(key, true)? {
+            if in_job_runs.contains(&upstream) {
+                continue;
+            }
             let record = LineageRecord {
                 from: tree.id(upstream)?,
                 to: tree.id(key)?,
@@ -225,6 +229,9 @@ impl Piece<'_> {
             self.write(&Record::Product(product))?;
         }
         if self.view.is_admin() {
+            if let Some(runs) = self.view.job_runs_record(key)? {
+                self.write(&Record::JobRuns(runs))?;
+            }
             if self.view.state.delegations.contains(&key) {
                 self.write(&Record::Delegation(DelegationRecord {
                     on: tree.id(key)?,

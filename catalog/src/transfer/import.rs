@@ -41,6 +41,7 @@ impl Change<'_> {
                         line.parse().and_then(|record| self.apply_policy_tag(record))
                     }
                     Kind::Lineage => line.parse().and_then(|record| self.apply_lineage(&record)),
+                    Kind::JobRuns => line.parse().and_then(|record| self.apply_job_runs(record)),
                     Kind::Grant => line.parse().and_then(|record| self.apply_grant(record)),
                     Kind::RowPolicy => {
                         line.parse().and_then(|record| self.apply_row_policy(&record))

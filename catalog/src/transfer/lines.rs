@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use cairn_shared::explain::DelegationRecord;
 use cairn_shared::id::EntryId;
 use cairn_shared::limits;
+use cairn_shared::openlineage::JobRunsRecord;
 use cairn_shared::product::ProductRecord;
 use cairn_shared::record::{
     AspectTypeRecord, EntryRecord, EntryTypeRecord, GrantRecord, GroupRecord, LineageRecord,
@@ -32,6 +33,7 @@ pub(super) enum Kind {
     /// After entries, so that an export can bring those that are older than what their type demands.
     EntryType,
     Lineage,
+    JobRuns,
     Grant,
     RowPolicy,
     Delegation,
@@ -162,6 +164,7 @@ impl<'a> Line<'a> {
             Kind::Delegation => self.parse::<DelegationRecord>().map(drop),
             Kind::Product => self.parse::<ProductRecord>().map(drop),
             Kind::Lineage => self.parse::<LineageRecord>().map(drop),
+            Kind::JobRuns => self.parse::<JobRunsRecord>().map(drop),
             Kind::Grant => self.parse::<GrantRecord>().map(drop),
             Kind::RowPolicy => self.parse::<RowPolicyRecord>().map(drop),
         }
@@ -169,7 +172,7 @@ impl<'a> Line<'a> {
 }
 
 /// Turns the parser's error into one that names the field and does not speak of "line 1".
-fn explain(error: &serde_json::Error, path: Option<String>) -> Error {
+pub(crate) fn explain(error: &serde_json::Error, path: Option<String>) -> Error {
     let message = error.to_string();
     let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
     let path = path.filter(|path| path != "." && path != "?");

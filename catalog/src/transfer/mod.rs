@@ -6,3 +6,4 @@ mod lines;
 mod rearrange;
 
 pub use self::export::Export;
+pub(crate) use self::lines::explain;

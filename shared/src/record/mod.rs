@@ -14,6 +14,7 @@ use crate::access::{Principal, Resource, Role};
 use crate::explain::DelegationRecord;
 use crate::id::EntryId;
 use crate::lineage::ColumnPair;
+use crate::openlineage::JobRunsRecord;
 use crate::product::ProductRecord;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,6 +29,7 @@ pub enum Record {
     Entry(Box<EntryRecord>),
     Grant(GrantRecord),
     Lineage(LineageRecord),
+    JobRuns(JobRunsRecord),
     RowPolicy(RowPolicyRecord),
     Delegation(DelegationRecord),
     Product(ProductRecord),

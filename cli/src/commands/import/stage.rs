@@ -17,7 +17,7 @@ pub enum Stage {
     Stubs,
     TermsWithLinks,
     Entries,
-    /// Grants, lineage, deletions, and whatever follows a deletion of the same thing.
+    /// Grants, lineage, the runs of jobs, deletions, and whatever follows a deletion of the same thing.
     Rest,
     /// Products and delegations, which rest on the grants of their owners and groups.
     Governance,
@@ -120,9 +120,13 @@ mod tests {
             r#"{"kind":"entry","id":"g:x","type":"term","terms":["g:y"]}"#,
             r#"{"kind":"entry","id":"g:y","type":"term"}"#,
             r#"{"kind":"group","id":"finance"}"#,
+            r#"{"kind":"job_runs","id":"job:etl.load"}"#,
         ]
         .map(|record| stager.stage(record).unwrap());
         use Stage::*;
-        assert_eq!(stages, [Entries, Rest, Rest, Entries, TermsWithLinks, Terms, Definitions]);
+        assert_eq!(
+            stages,
+            [Entries, Rest, Rest, Entries, TermsWithLinks, Terms, Definitions, Rest]
+        );
     }
 }
