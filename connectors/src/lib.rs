@@ -6,7 +6,9 @@ mod database;
 mod dataform;
 mod dataplex;
 mod dbt;
+mod files;
 mod google;
+mod iceberg_rest;
 mod json_file;
 mod looker;
 mod notes;
@@ -26,11 +28,13 @@ const CONNECTORS: &[Recognise] = &[
     database::mysql::recognise,
     bigquery::recognise,
     pubsub::recognise,
+    iceberg_rest::recognise,
     looker::recognise,
     dbt::recognise,
     dataplex::recognise,
     dataform::recognise,
     bigquery::saved::recognise,
+    files::recognise,
 ];
 
 pub fn open(config: &Config) -> Result<Box<dyn Connector>> {
