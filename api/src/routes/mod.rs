@@ -9,6 +9,7 @@ mod home;
 mod jobs;
 mod lineage;
 mod logs;
+mod openlineage;
 mod people;
 mod products;
 mod search;
@@ -37,6 +38,7 @@ pub(crate) fn all() -> OpenApiRouter<Arc<Catalog>> {
         .merge(sources::all())
         .merge(jobs::all())
         .merge(lineage::all())
+        .merge(openlineage::all())
         .routes(routes!(search::search))
         .routes(routes!(search::suggest))
         .routes(routes!(vectors::vectors, vectors::add_vectors))

@@ -53,12 +53,12 @@ impl View<'_> {
         self.outline.place(key).rank
     }
 
-    /// Each edge at these entries, and whether OpenLineage told of it.
+    /// Each edge at these entries, with its job if OpenLineage told of it, and else with the root.
     fn each_edge(
         &self,
         keys: &[Key],
         way: Way,
-        mut each: impl FnMut(Key, Key, bool),
+        mut each: impl FnMut(Key, Key, Key),
     ) -> Result<()> {
         let statement = match way {
             Way::Up => {
@@ -72,9 +72,7 @@ impl View<'_> {
         };
         keys.chunks(AT_ONCE).try_for_each(|keys| {
             self.sql.each(statement, params![&serde_json::to_string(keys)?, OPENLINEAGE], |row| {
-                let (near, far, job): (Key, Key, Key) =
-                    (row.integer()?, row.integer()?, row.integer()?);
-                each(near, far, job == near || job == far);
+                each(row.integer()?, row.integer()?, row.integer()?);
                 Ok(())
             })
         })
@@ -84,15 +82,15 @@ impl View<'_> {
     /// event says that its inputs feed its outputs, so that edge shows even if the job is hidden.
     pub(super) fn steps(&self, keys: &[Key], way: Way) -> Result<Vec<(Key, Key)>> {
         let (mut steps, mut hidden_jobs) = (Vec::new(), HashMap::<Key, Vec<Key>>::new());
-        self.each_edge(keys, way, |near, far, is_told| {
+        self.each_edge(keys, way, |near, far, job| {
             if self.sight.sees(far) {
                 steps.push((near, far));
-            } else if is_told && self.state.tree.node(far).is_entry() && !self.is_job(near) {
+            } else if job == far && self.state.tree.node(job).is_entry() {
                 hidden_jobs.entry(far).or_default().push(near);
             }
         })?;
-        self.each_edge(&Vec::from_iter(hidden_jobs.keys().copied()), way, |job, far, is_told| {
-            let nears = hidden_jobs.get(&job).filter(|_| is_told && self.sight.sees(far));
+        self.each_edge(&Vec::from_iter(hidden_jobs.keys().copied()), way, |near, far, job| {
+            let nears = hidden_jobs.get(&job).filter(|_| job == near && self.sight.sees(far));
             steps.extend(nears.into_iter().flatten().map(|&near| (near, far)));
         })?;
         steps.sort_by_cached_key(|&(near, far)| (self.rank(near), self.rank(far)));

@@ -12,6 +12,7 @@ const MIGRATIONS: &[Migration] = &[|sql| {
     run_script(sql, include_str!("format_1/people.sql"))?;
     run_script(sql, include_str!("format_1/access.sql"))?;
     run_script(sql, include_str!("format_1/sources.sql"))?;
+    run_script(sql, include_str!("format_1/openlineage.sql"))?;
     run_script(sql, include_str!("format_1/logs.sql"))?;
     FLOW_TRIGGERS.into_iter().try_for_each(|trigger| sql.execute(trigger, &[]))
 }];

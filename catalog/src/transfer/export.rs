@@ -220,6 +220,9 @@ impl Piece<'_> {
             self.write(&Record::Product(product))?;
         }
         if self.view.is_admin() {
+            if let Some(runs) = self.view.job_runs_record(key)? {
+                self.write(&Record::JobRuns(runs))?;
+            }
             if self.view.state.delegations.contains(&key) {
                 self.write(&Record::Delegation(DelegationRecord {
                     on: tree.id(key)?,
