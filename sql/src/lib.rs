@@ -12,6 +12,7 @@ mod trace;
 mod value;
 
 pub use dialect::Dialect;
+pub use links::NEVER_READ;
 
 use crate::trace::Tracer;
 

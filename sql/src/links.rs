@@ -7,7 +7,8 @@ use crate::relation::{Column, Relation, named};
 use crate::value::{Doubt, Origin, Value, dotted};
 use crate::{Columns, Link};
 
-const NEVER_READ: &str = "The SQL never reads this table.";
+/// The one reason that another statement on the same table can lift.
+pub const NEVER_READ: &str = "The SQL never reads this table.";
 
 fn reason(doubt: Doubt) -> &'static str {
     match doubt {
