@@ -124,7 +124,7 @@ fn test(assertion: &Assertion, at: Time) -> SourceTest {
 
 impl Change<'_> {
     /// The layer has no type, so it keeps no table alive that its source has dropped.
-    fn describe(
+    fn describe_dataset(
         &mut self,
         key: Key,
         fields: Option<&[Field]>,
@@ -158,7 +158,7 @@ impl Change<'_> {
         let text = now.newer(dataset.facet(|it| &it.documentation), &mut after.documentation);
         if schema.is_some() || text.is_some() {
             let description = text.map(|it| said(it.description.as_ref()));
-            self.describe(key, schema.map(|it| it.fields.as_slice()), description)?;
+            self.describe_dataset(key, schema.map(|it| it.fields.as_slice()), description)?;
         }
         let (figures, tests) =
             (&mut after.figures, dataset.facet(|it| &it.data_quality_assertions));

@@ -22,6 +22,10 @@ fn edges(job: Key, flow: &JobFlow) -> BTreeSet<(Key, Key)> {
     inputs.chain(flow.outputs.iter().map(|&output| (job, output))).collect()
 }
 
+fn ends(flow: &JobFlow) -> impl Iterator<Item = Key> {
+    flow.inputs.union(&flow.outputs).copied()
+}
+
 fn taken() -> Error {
     let reason = "this name belongs to a job whose lineage you may not write; use another";
     Error::forbidden(reason).in_field("job.name")
@@ -80,6 +84,7 @@ impl Change<'_> {
         news: JobHistory,
         loose: &mut Loose,
     ) -> Result<bool> {
+        let named = BTreeSet::from_iter(news.runs.iter().flat_map(|run| ends(&run.flow)));
         let has_outputs = news.runs.iter().any(|run| !run.flow.outputs.is_empty());
         let key = self.state.tree.find(id);
         let known = key.map(|key| stored::load(self.sql, key)).transpose()?.flatten();
@@ -97,14 +102,16 @@ impl Change<'_> {
             return Ok(true);
         }
         runs::spare(&before, &mut after, |input| !self.may(Role::Viewer, &Target::Entry(input)));
-        let flow = runs::flow(&after);
+        let [was, flow] = [&before, &after].map(runs::flow);
         // An event can bring back an old run, with outputs that it does not name itself.
         self.may_write_outputs(&flow).ok_or_else(taken)?;
-        if has_outputs || flow.inputs != runs::flow(&before).inputs {
+        if has_outputs || flow.inputs != was.inputs {
             after.sender.clone_from(&self.actor.user);
         }
         let job = self.put_job_entry(id, &after)?;
-        for &end in flow.inputs.union(&flow.outputs) {
+        // An entry that its owner has deleted comes back only when a run names it again.
+        let old = BTreeSet::from_iter(ends(&was));
+        for end in ends(&flow).filter(|end| named.contains(end) || !old.contains(end)) {
             self.make_dataset(end)?;
         }
         if self.put_history(job, (&before, &after), loose)? {

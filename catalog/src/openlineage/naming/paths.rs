@@ -89,8 +89,9 @@ impl Naming {
             let (inside, &own) = (whole.strip_prefix(place.as_slice())?, place.last()?);
             let meaning =
                 below(FOLDER_SYSTEM, (root.last_segment(), stem(own).unwrap_or(own)), inside);
-            let mut ids = [&meaning.path].into_iter().chain(&meaning.others).filter_map(Path::id);
-            let is_in_sight = ids.any(|id| change.may_at(Role::Viewer, &id));
+            let paths = || [&meaning.path].into_iter().chain(&meaning.others);
+            let is_in_sight =
+                paths().filter_map(Path::id).any(|id| change.may_at(Role::Viewer, &id));
             is_in_sight.then_some((place.len(), meaning))
         });
         let innermost = crawled.max_by_key(|it| it.0).map(|it| it.1);
