@@ -59,7 +59,7 @@ impl Trace {
         way: Way,
         depth: u32,
     ) -> Result<()> {
-        let mut reached = HashSet::from([(start, column.to_owned())]);
+        let mut reached = HashSet::<_>::from_iter([(start, column.to_owned())]);
         let mut level = BTreeMap::from([(start, vec![column.to_owned()])]);
         for distance in 1..=depth {
             let mut next = BTreeMap::<Key, Vec<String>>::new();

@@ -125,7 +125,10 @@ impl View<'_> {
             add("bronze".to_owned(), format!("Gold data comes straight from bronze {name}"), text)?;
         }
         if Self::is_a_drop(self.classification(from), self.base_level(to)) {
-            let feeds = feeds.get_or_try_insert_with(|| self.feeds(to))?;
+            let feeds = match feeds {
+                Some(feeds) => feeds,
+                None => feeds.insert(self.feeds(to)?),
+            };
             let lowered = feeds.of.get(&from).map(|feed| self.lowered_columns(feed, from, to));
             if let Some(lowered) = lowered.transpose()?.filter(|lowered| !lowered.is_empty()) {
                 let (named, more) = lowered.split_at(lowered.len().min(COLUMNS_NAMED));

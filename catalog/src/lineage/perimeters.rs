@@ -65,8 +65,8 @@ impl Change<'_> {
         let perimeters = Arc::make_mut(&mut self.state.perimeters);
         perimeters.remove(&id);
         if let Some(after) = after {
-            let row = params![&id, &serde_json::to_string(&after)?];
-            self.sql.execute("INSERT INTO perimeters VALUES (?, ?)", row)?;
+            let definition = serde_json::to_string(&after)?;
+            self.sql.execute("INSERT INTO perimeters VALUES (?, ?)", params![&id, &definition])?;
             perimeters.insert(id.clone(), after);
         }
         self.judge_again(ROOT)?;
