@@ -7,7 +7,9 @@ mod glossary;
 mod governance;
 mod home;
 mod jobs;
+mod lineage;
 mod logs;
+mod openlineage;
 mod people;
 mod products;
 mod search;
@@ -35,12 +37,13 @@ pub(crate) fn all() -> OpenApiRouter<Arc<Catalog>> {
         .merge(webhooks::all())
         .merge(sources::all())
         .merge(jobs::all())
+        .merge(lineage::all())
+        .merge(openlineage::all())
         .routes(routes!(search::search))
         .routes(routes!(search::suggest))
         .routes(routes!(vectors::vectors, vectors::add_vectors))
         .routes(routes!(entries::browse))
         .routes(routes!(entries::entry))
-        .routes(routes!(entries::lineage))
         .routes(routes!(editing::create))
         .routes(routes!(editing::edit))
         .routes(routes!(editing::move_entry))

@@ -15,7 +15,7 @@ use super::lines::Line;
 use super::news::{schema_change, summary};
 use super::protections::speak_safely;
 use super::registry::StoredSource;
-use super::statement::{Before, Extras, Loose, Reported};
+use super::statement::{Extras, Loose, Reported};
 use crate::change::{Change, check_name};
 use crate::entries::Layer;
 use crate::error::{Error, ErrorKind, Result};
@@ -101,8 +101,12 @@ impl Change<'_> {
 
     fn is_retired_by_another(&self, intake: &Intake<'_>, id: &EntryId) -> Result<bool> {
         let Some(key) = self.state.tree.find(id) else { return Ok(false) };
+        self.was_crawled_by_another(&intake.source.name, key)
+    }
+
+    pub(crate) fn was_crawled_by_another(&self, source: &str, key: Key) -> Result<bool> {
         let statement = "SELECT 1 FROM reported WHERE entry = ? AND source != ? LIMIT 1";
-        Ok(self.sql.one(statement, params![key, &intake.source.name], |_| Ok(()))?.is_some())
+        Ok(self.sql.one(statement, params![key, source], |_| Ok(()))?.is_some())
     }
 
     fn is_outermost(&self, intake: &mut Intake<'_>, key: Key) -> Result<bool> {
@@ -198,7 +202,7 @@ impl Change<'_> {
         intake.reported.insert(key);
         intake.taken.found.push(key);
         if has_changed {
-            let before = Before { was_entry, layer: old_layer, extras: reported.extras }.pack()?;
+            let before = self.before(was_entry, old_layer, reported.extras).pack()?;
             let shown = CrawlLine { effect, subject: id.to_string(), text };
             intake.taken.lines.push(Line { shown, entry: Some(key), before: Some(before) });
         }

@@ -9,10 +9,11 @@ use hashbrown::HashMap;
 
 use super::crawl::{StoredCrawl, crawls_where};
 use super::registry::StoredSource;
-use super::statement::Extras;
+use super::statement::{Extras, Reported};
 use crate::access::Target;
 use crate::caller::Caller;
 use crate::error::Result;
+use crate::lineage::OPENLINEAGE;
 use crate::store::params;
 use crate::tree::Key;
 use crate::view::View;
@@ -26,7 +27,12 @@ impl View<'_> {
         )
     }
 
-    fn confirmed(&self, source: &str, key: Key) -> Result<Option<Time>> {
+    pub(crate) fn crawled_sql(&self, source: &str, key: Key) -> Result<Vec<String>> {
+        let extras = Reported::load(self.sql, source, key)?.extras.unwrap_or_default();
+        Ok(extras.details.all_sql().cloned().collect())
+    }
+
+    pub(crate) fn confirmed(&self, source: &str, key: Key) -> Result<Option<Time>> {
         let statement =
             crawls_where!("source = ? AND id < ? AND NOT preview ORDER BY id DESC LIMIT ?");
         let (mut before, mut count) = (u32::MAX, 2_u32);
@@ -45,8 +51,9 @@ impl View<'_> {
         let may = |role| self.may(role, &Target::Entry(key));
         let (is_steward, has_row_policy) =
             (may(Role::Steward), !self.row_policies(key)?.is_empty());
-        let origin = |(source, mut details): (String, Details)| {
-            if !is_steward && !may(Role::Reader) {
+        let as_seen = |mut origin: Origin| {
+            let details = &mut origin.details;
+            if !self.may_see_sql(key) {
                 (details.sql, details.statements) = Default::default();
             }
             let figures = &mut details.figures;
@@ -58,10 +65,23 @@ impl View<'_> {
                 (figures.rows, figures.bytes) = (None, None);
                 figures.tests.iter_mut().for_each(|test| test.failures = None);
             }
-            let kind = StoredSource::load(self.sql, &source)?.kind;
-            Ok(Origin { confirmed: self.confirmed(&source, key)?, source, kind, details })
+            origin
         };
-        Ok(Origins { origins: self.details(key)?.into_iter().map(origin).collect::<Result<_>>()? })
+        let mut origins = Vec::new();
+        for (source, details) in self.details(key)? {
+            let kind = StoredSource::load(self.sql, &source)?.kind;
+            origins.push(Origin {
+                confirmed: self.confirmed(&source, key)?,
+                source,
+                kind,
+                details,
+            });
+        }
+        origins.extend(self.quality_from_events(key)?.map(|(at, details)| {
+            let (source, kind) = (OPENLINEAGE.to_owned(), "OpenLineage".to_owned());
+            Origin { source, kind, confirmed: Some(at), details }
+        }));
+        Ok(Origins { origins: origins.into_iter().map(as_seen).collect() })
     }
 
     /// When each user last queried any of some tables, by their sources' job history.

@@ -33,7 +33,7 @@ fn protected(columns: &[Column]) -> Vec<Column> {
 
 impl Layer {
     /// Only its protections, as a layer that keeps them without saying that the entry exists.
-    pub(super) fn protections(&self) -> Option<Self> {
+    pub(crate) fn protections(&self) -> Option<Self> {
         let (notes, columns) = (classified(self.notes.classification), protected(&self.columns));
         let has_any = !notes.is_empty() || !columns.is_empty();
         has_any.then(|| Self { secondary: true, notes, columns, ..Self::default() })
@@ -133,7 +133,8 @@ impl Change<'_> {
              source or, if it was meant to go, remove it here.",
             head(&lost.join("; "), limits::NOTE_BYTES / 2)
         );
-        let matter = Matter::Finding { title: "A source dropped a protection".to_owned() };
+        let matter =
+            Matter::Finding { title: "A source dropped a protection".to_owned(), upstream: None };
         self.open_task(Opening { entry, matter, text: &text, standing: None })?;
         Ok(Some(text))
     }

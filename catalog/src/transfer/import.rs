@@ -41,6 +41,7 @@ impl Change<'_> {
                         line.parse().and_then(|record| self.apply_policy_tag(record))
                     }
                     Kind::Lineage => line.parse().and_then(|record| self.apply_lineage(&record)),
+                    Kind::JobRuns => line.parse().and_then(|record| self.apply_job_runs(record)),
                     Kind::Grant => line.parse().and_then(|record| self.apply_grant(record)),
                     Kind::RowPolicy => {
                         line.parse().and_then(|record| self.apply_row_policy(&record))
@@ -49,6 +50,7 @@ impl Change<'_> {
                         line.parse().and_then(|record| self.apply_delegation(&record))
                     }
                     Kind::Product => line.parse().and_then(|record| self.apply_product(record)),
+                    Kind::Perimeter => line.parse().and_then(|record| self.apply_perimeter(record)),
                     Kind::EntryType => {
                         line.parse().and_then(|record| self.apply_entry_type(record))
                     }

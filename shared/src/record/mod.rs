@@ -13,7 +13,8 @@ use crate::Time;
 use crate::access::{Principal, Resource, Role};
 use crate::explain::DelegationRecord;
 use crate::id::EntryId;
-use crate::lineage::ColumnPair;
+use crate::lineage::{ColumnPair, PerimeterRecord};
+use crate::openlineage::JobRunsRecord;
 use crate::product::ProductRecord;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,9 +29,11 @@ pub enum Record {
     Entry(Box<EntryRecord>),
     Grant(GrantRecord),
     Lineage(LineageRecord),
+    JobRuns(JobRunsRecord),
     RowPolicy(RowPolicyRecord),
     Delegation(DelegationRecord),
     Product(ProductRecord),
+    Perimeter(PerimeterRecord),
 }
 
 /// For leaving a field out when it is written.

@@ -17,7 +17,7 @@ pub enum Stage {
     Stubs,
     TermsWithLinks,
     Entries,
-    /// Grants, lineage, deletions, and whatever follows a deletion of the same thing.
+    /// Grants, lineage, the runs of jobs, deletions, and whatever follows a deletion of the same thing.
     Rest,
     /// Products and delegations, which rest on the grants of their owners and groups.
     Governance,
@@ -65,7 +65,7 @@ impl Stager {
         let is_term = word(&outline.entry_type).is_some_and(|kind| kind == TERM);
         Ok(match word(&outline.kind).as_deref() {
             Some("entry_type") => Stage::EntryTypes,
-            Some("product" | "delegation") => Stage::Governance,
+            Some("product" | "delegation" | "perimeter") => Stage::Governance,
             _ if self.follows_deletion(id) => Stage::Rest,
             Some("user" | "group" | "aspect_type" | "policy_tag") => Stage::Definitions,
             Some("entry") if !is_term => Stage::Entries,
@@ -120,9 +120,13 @@ mod tests {
             r#"{"kind":"entry","id":"g:x","type":"term","terms":["g:y"]}"#,
             r#"{"kind":"entry","id":"g:y","type":"term"}"#,
             r#"{"kind":"group","id":"finance"}"#,
+            r#"{"kind":"job_runs","id":"job:etl.load"}"#,
         ]
         .map(|record| stager.stage(record).unwrap());
         use Stage::*;
-        assert_eq!(stages, [Entries, Rest, Rest, Entries, TermsWithLinks, Terms, Definitions]);
+        assert_eq!(
+            stages,
+            [Entries, Rest, Rest, Entries, TermsWithLinks, Terms, Definitions, Rest]
+        );
     }
 }
