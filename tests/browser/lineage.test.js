@@ -111,6 +111,8 @@ describe("lineage", () => {
     await panel(page).getByText("Its SQL is shown only to").waitFor();
     assert.equal(await panel(page).locator("pre").count(), 0);
     assert.deepEqual(await audit(page, "the list"), []);
+    await press(page, "Close details");
+    await shows(page.locator(":focus"), "Feeds revenue");
 
     await page.goto(`${entryPath(id("silver.orders"))}?column=amount`);
     await page.getByRole("link", { name: "What breaks if I drop it?" }).click();

@@ -20,7 +20,8 @@ use cairn_shared::entry::Entry;
 use cairn_shared::id::EntryId;
 use cairn_shared::lineage::Direction;
 use leptos::prelude::*;
-use web_sys::KeyboardEvent;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, KeyboardEvent};
 
 use self::load::Loader;
 use self::scope::{Scope, Selection};
@@ -38,6 +39,8 @@ struct State {
     address: Memo<Address>,
     selection: Memo<Option<Selection>>,
     loader: Loader,
+    /// The button outside the graph that opened the panel, and gets the focus back from it.
+    opener: StoredValue<Option<HtmlElement>, LocalStorage>,
 }
 
 impl State {
@@ -50,13 +53,19 @@ impl State {
     }
 
     fn select(self, selection: &Selection) {
+        let focused = document().active_element();
+        if let Some(button) = focused.filter(|it| it.matches(".lineage-panel *") == Ok(false)) {
+            self.opener.set_value(button.dyn_into().ok());
+        }
         address::go(&selection.address(&self.here()).href());
     }
 
     fn close_panel(self) {
         address::go(&scope::unselected(&self.here()).href());
-        let _ = keyboard::focus(".lineage-lists .row-link");
-        canvas::focus();
+        match self.opener.try_update_value(Option::take).flatten() {
+            Some(opener) if opener.is_connected() => _ = opener.focus(),
+            _ => canvas::focus(),
+        }
     }
 }
 
@@ -106,7 +115,8 @@ fn explorer(entry: Arc<Entry>, address: Memo<Address>, view: Memo<&'static str>)
     let root = entry.id.clone();
     let loader = Loader::follow(Memo::new(move |_| Scope::read(&root, &address.read())));
     let selection = Memo::new(move |_| Selection::read(&address.read()));
-    let state = State { entry: StoredValue::new(entry), address, selection, loader };
+    let (entry, opener) = (StoredValue::new(entry), StoredValue::new_local(None));
+    let state = State { entry, address, selection, loader, opener };
     let shown = Memo::new(move |_| match &*loader.loaded.read() {
         None if loader.problem.read().is_some() => "failure",
         None => "skeleton",

@@ -37,10 +37,9 @@ pub fn notes(state: State) -> AnyView {
 fn path(state: State, loaded: &Loaded, trace: &Trace, id: &EntryId, column: &str) -> AnyView {
     let graph = &loaded.graph;
     let holder = graph.position(id).and_then(|at| graph.entry(at)).map_or("", |it| &it.name);
-    let tables = trace.columns.keys().filter_map(|&at| graph.nodes.get(at));
-    let said = match tables.filter(|node| !node.is_job()).count() {
+    let said = match trace.columns.values().filter(|columns| !columns.is_empty()).count() {
         0 | 1 => "has no known path".to_owned(),
-        count => format!("has a path through {}", format::entries(count)),
+        count => format!("has a known path through {}", format::entries(count)),
     };
     let impact = tab_of(id).and("view", "impact").and("column", column).href();
     let line = vec![

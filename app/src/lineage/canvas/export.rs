@@ -61,7 +61,8 @@ fn write_children(parent: &Element, inherited: &[String], out: &mut String) {
     }
 }
 
-pub fn save(stage: &Stage) -> Option<()> {
+pub fn save(stage: &mut Stage) -> Option<()> {
+    stage.point_at(None);
     let (svg, loaded) = (stage.svg.0.as_ref()?, &stage.diagram.loaded);
     let name = &loaded.graph.entry(loaded.root)?.name;
     let (width, height) = (stage.diagram.layout.bounds.width, stage.diagram.layout.bounds.height);

@@ -48,20 +48,23 @@ pub fn canvas(state: State) -> AnyView {
         gestures: StoredValue::new(Gestures::default()),
     };
     let window = NodeRef::<html::Div>::new();
-    let select = move || {
-        canvas.with(|stage| stage.select(state.selection.get_untracked().as_ref()));
+    let select = move |reveals: bool| {
+        canvas.with(|stage| {
+            let nodes = stage.select(state.selection.get_untracked().as_ref());
+            nodes.into_iter().filter(|_| reveals).for_each(|node| stage.reveal(node));
+        });
     };
     Effect::new(move || {
         if let (Some(window), Some(loaded)) = (window.get(), state.loader.loaded.get()) {
             let last = canvas.stage.try_update_value(Option::take).flatten();
             canvas.stage.set_value(Some(untrack(|| Stage::draw(window.into(), loaded, last))));
-            select();
+            select(false);
         }
     });
     Effect::new(move || {
         state.selection.track();
         // By then the panel has taken its room.
-        request_animation_frame(select);
+        request_animation_frame(move || select(true));
     });
     let scrolling = window_event_listener(ev::scroll, move |event| {
         canvas.gestures.try_update_value(|all| all.page_scrolled_at = event.time_stamp());

@@ -167,28 +167,26 @@ impl Stage {
         self.mark("near", self.edges_where(&|from, to| node == Some(from) || node == Some(to)));
     }
 
-    pub fn select(&mut self, selection: Option<&Selection>) {
-        let loaded = self.diagram.loaded.clone();
-        let position = |id| loaded.graph.position(id);
-        let (shapes, node) = match selection {
-            Some(Selection::Node(id)) => {
-                let shape = position(id).and_then(|at| self.nodes.get(at));
-                (shape.into_iter().cloned().collect(), position(id))
+    /// Marks what the panel is about, and gives its nodes.
+    pub fn select(&mut self, selection: Option<&Selection>) -> Vec<usize> {
+        let graph = &self.diagram.loaded.graph;
+        let ids = match selection {
+            Some(Selection::Node(id)) => vec![id],
+            Some(Selection::Edge(from, to)) => vec![from, to],
+            None => Vec::new(),
+        };
+        let nodes: Option<Vec<_>> = ids.into_iter().map(|id| graph.position(id)).collect();
+        let nodes = nodes.unwrap_or_default();
+        let shapes = match *nodes {
+            [node] => Vec::from_iter(self.nodes.get(node).cloned()),
+            [from, to] => {
+                let jobs = graph.jobs_between(from, to);
+                let meets = |node, end| node == end || jobs.contains(&node);
+                self.edges_where(&|a, b| meets(a, from) && meets(b, to))
             }
-            Some(Selection::Edge(from, to)) => {
-                let Some((from, to)) = position(from).zip(position(to)) else {
-                    return self.select(None);
-                };
-                let jobs = loaded.graph.jobs_between(from, to);
-                let is_part =
-                    |a, b| (a == from || jobs.contains(&a)) && (b == to || jobs.contains(&b));
-                (self.edges_where(&is_part), Some(to))
-            }
-            None => (Vec::new(), None),
+            _ => Vec::new(),
         };
         self.mark("selected", shapes);
-        if let Some(node) = node {
-            self.reveal(node);
-        }
+        nodes
     }
 }
