@@ -43,5 +43,10 @@ pub fn open(config: &Config) -> Result<Box<dyn Connector>> {
             return Ok(connector);
         }
     }
-    bail!("this is neither a folder, a file, nor the address of a source that Cairn can crawl")
+    // Anything but a plain path may hold a password.
+    match config.location.split_once("://") {
+        Some((scheme, _)) => bail!("Cairn cannot crawl `{scheme}://`; see `cairn ingest --help`"),
+        None if config.location.contains(['=', '@']) => bail!("this is no path, and no URL"),
+        None => bail!("there is no folder, or file of a known format, at `{}`", config.location),
+    }
 }

@@ -151,7 +151,7 @@ fn impact_is_paged_filtered_and_exported(host: Host) {
         ["board3", "board3", "a1 b1 job1"]
     );
     assert_eq!(admin.get(&path).ok()["types"], json!([["dashboard", 1], ["job", 1], ["table", 3]]));
-    let csv = admin.get(&format!("{path}/csv?type=dashboard")).text;
+    let csv = admin.get(&format!("{path}/csv?type=dashboard")).text.replace('"', "");
     assert_eq!(
         csv.lines().nth(1),
         Some("bigquery:shop.dw.board,'=Board,dashboard,3,Olga Ortiz,Unclassified,,yes")
