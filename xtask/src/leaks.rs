@@ -60,9 +60,9 @@ const LEAKS: &[Leak] = &[
     },
     Leak {
         what: "lineage passes through hidden entries",
-        file: "lineage.rs",
-        sound: "Ok(self.visible_in_order(self.sql.all(",
-        leaky: "Ok(Vec::from_iter(self.sql.all(",
+        file: "lineage/steps.rs",
+        sound: "if self.sight.sees(far) {",
+        leaky: "if self.state.tree.node(far).is_entry() {",
         test: ENTRIES,
     },
     Leak {
