@@ -37,6 +37,7 @@ mod meaning;
 mod names;
 mod odcs;
 mod openapi;
+mod openlineage;
 mod paging;
 mod predicates;
 mod real_tables;

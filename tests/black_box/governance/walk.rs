@@ -97,6 +97,13 @@ impl Things {
             "search" => "mine".to_owned(),
             "review" => self.review.clone(),
             "entry" => entry(),
+            "written" => {
+                let id = format!("bigquery:shop.data.{unique}");
+                self.admin
+                    .import(&[&[table(&id, json!({}))], roles_on(&id).as_slice()].concat())
+                    .ok();
+                unique
+            }
             "request" => self.bo.asks_for(&entry()),
             "question" => id_of(&self.bo.post("tasks", &json!({ "on": ORDERS, "text": "?" })).ok()),
             "token" => id_of(&self.admin.post("tokens", &json!({ "user": "olga" })).ok()),
