@@ -73,7 +73,12 @@ impl Change<'_> {
         loose: &mut Loose,
     ) -> Result<bool> {
         stored::save(self.sql, job, after)?;
-        let [old, new] = [before, after].map(|history| edges(job, &runs::flow(history)));
+        let [was, is] = [before, after].map(runs::flow);
+        let sql = |history: &JobHistory| BTreeSet::from_iter(history.runs.iter().flat_map(|run| run.sql.clone()));
+        if was.columns != is.columns || sql(before) != sql(after) {
+            self.judge_again(job)?;
+        }
+        let [old, new] = [&was, &is].map(|flow| edges(job, flow));
         self.replace_edges((OPENLINEAGE, job), [&old, &new], loose).map(|()| old != new)
     }
 

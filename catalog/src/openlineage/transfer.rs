@@ -11,7 +11,6 @@ use crate::change::{Change, Outcome};
 use crate::error::{Error, Result};
 use crate::lineage::OPENLINEAGE;
 use crate::sources::Loose;
-use crate::store::params;
 use crate::tree::Key;
 use crate::view::View;
 
@@ -46,16 +45,6 @@ impl View<'_> {
             datasets: by_id.into_keys().collect(),
             history,
         }))
-    }
-
-    /// The upstream ends of the edges that the caller's export has in `job_runs` records instead.
-    pub(crate) fn upstream_in_job_runs(&self, key: Key) -> Result<Vec<Key>> {
-        let statement = "SELECT upstream FROM lineage WHERE downstream = ? \
-                         GROUP BY upstream HAVING min(source = ?)";
-        if !self.is_admin() {
-            return Ok(Vec::new());
-        }
-        self.sql.all(statement, params![key, OPENLINEAGE], |row| row.integer())
     }
 }
 

@@ -18,7 +18,6 @@ mod setup;
 mod statement;
 
 pub use self::crawler::Crawler;
-pub(crate) use self::crawler::RUNNER_PREFIX;
 pub(crate) use self::registry::places_and_roots;
 pub(crate) use self::statement::Loose;
 

@@ -13,7 +13,7 @@ use crate::Time;
 use crate::access::{Principal, Resource, Role};
 use crate::explain::DelegationRecord;
 use crate::id::EntryId;
-use crate::lineage::ColumnPair;
+use crate::lineage::{ColumnPair, PerimeterRecord};
 use crate::openlineage::JobRunsRecord;
 use crate::product::ProductRecord;
 
@@ -33,6 +33,7 @@ pub enum Record {
     RowPolicy(RowPolicyRecord),
     Delegation(DelegationRecord),
     Product(ProductRecord),
+    Perimeter(PerimeterRecord),
 }
 
 /// For leaving a field out when it is written.

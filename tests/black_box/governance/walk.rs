@@ -104,6 +104,11 @@ impl Things {
                     .ok();
                 unique
             }
+            "fed" => {
+                let id = entry();
+                made(lineage(ORDERS, &id));
+                id
+            }
             "request" => self.bo.asks_for(&entry()),
             "question" => id_of(&self.bo.post("tasks", &json!({ "on": ORDERS, "text": "?" })).ok()),
             "token" => id_of(&self.admin.post("tokens", &json!({ "user": "olga" })).ok()),
