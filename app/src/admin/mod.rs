@@ -4,6 +4,7 @@ mod grants;
 mod groups;
 pub mod listing;
 mod logs;
+mod perimeters;
 pub mod secret;
 mod tokens;
 mod user_forms;
@@ -23,10 +24,11 @@ use crate::{links, session};
 
 type Section = (&'static str, &'static str, fn(Memo<Address>) -> AnyView);
 
-const SECTIONS: [Section; 7] = [
+const SECTIONS: [Section; 8] = [
     ("users", "Users", users::page),
     ("groups", "Groups", groups::page),
     ("grants", "Grants", grants::page),
+    ("perimeters", "Perimeters", perimeters::page),
     ("tokens", "Tokens", tokens::everyones),
     ("audit", "Activity log", logs::activity),
     ("data-access", "Data access log", logs::data_access),

@@ -8,7 +8,6 @@ use cairn_shared::source::Origins;
 use leptos::prelude::*;
 
 use super::history::history;
-use super::neighbours::Neighbours;
 use super::origins;
 use super::schema::Schema;
 use crate::address::{Address, use_address};
@@ -17,7 +16,7 @@ use crate::glossary::uses;
 use crate::remote::Remote;
 use crate::tasks::Standing;
 use crate::ui::parts::{live, maybe};
-use crate::{access, format, links};
+use crate::{access, format, lineage, links};
 
 pub const ID: &str = "entry-tabs";
 
@@ -114,7 +113,7 @@ pub fn Tabs(entry: Arc<Entry>, origins: Remote<Origins>, standing: Standing) -> 
             Tab::Source => origins::tab(origins),
             Tab::History => history(entry.clone(), address),
             Tab::Contents | Tab::Narrower => view! { <Contents parent=Signal::stored(Some(id)) address descend=Descend::Entry /> }.into_any(),
-            Tab::Lineage => view! { <Neighbours id /> }.into_any(),
+            Tab::Lineage => untrack(|| lineage::tab(entry.clone(), address)),
         })
     };
     view! {
