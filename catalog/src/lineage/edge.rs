@@ -9,6 +9,7 @@ use super::steps::{Row, Way};
 use super::{JobAccount, OPENLINEAGE};
 use crate::access::Target;
 use crate::error::{Error, Result};
+use crate::store::params;
 use crate::tree::Key;
 use crate::view::View;
 
@@ -17,24 +18,26 @@ fn bare(origin: EdgeOrigin) -> EdgeAccount {
     EdgeAccount { origin, source, job, last_seen, last_run, sql, sql_withheld }
 }
 
+fn with_sql(account: EdgeAccount, sql: Vec<String>, may_see: bool) -> EdgeAccount {
+    match may_see {
+        true => EdgeAccount { sql, ..account },
+        false => EdgeAccount { sql_withheld: !sql.is_empty(), ..account },
+    }
+}
+
 impl View<'_> {
     pub(crate) fn may_see_sql(&self, key: Key) -> bool {
         [Role::Reader, Role::Steward].into_iter().any(|role| self.may(role, &Target::Entry(key)))
     }
 
-    fn with_sql(&self, account: EdgeAccount, sql: Vec<String>, written: Key) -> EdgeAccount {
-        match self.may_see_sql(written) {
-            true => EdgeAccount { sql, ..account },
-            false => EdgeAccount { sql_withheld: !sql.is_empty(), ..account },
-        }
-    }
-
-    fn job_account(&self, job: Key, to: Key) -> Result<EdgeAccount> {
+    fn job_account(&self, job: Key) -> Result<EdgeAccount> {
         let JobAccount { last_seen, last_run, sql, .. } =
             JobAccount::load(self.sql, job)?.unwrap_or_default();
-        let outputs = if to == job { self.steps(&[job], Way::Down)? } else { Vec::new() };
-        let written =
-            outputs.into_iter().map(|step| step.1).find(|&output| self.may_see_sql(output));
+        // One script may write several tables, so a right on one of them is not enough.
+        let statement = "SELECT downstream FROM lineage WHERE upstream = ?1 AND teller = ?1";
+        let outputs = self.sql.all(statement, params![job], |row| row.integer())?;
+        let may_see = self.may_see_sql(job)
+            || (!outputs.is_empty() && outputs.into_iter().all(|it| self.may_see_sql(it)));
         let job = self.sight.sees(job).then(|| self.lineage_node(job)).transpose()?;
         let account = EdgeAccount {
             job,
@@ -42,7 +45,7 @@ impl View<'_> {
             last_run,
             ..bare(EdgeOrigin::OpenLineage)
         };
-        Ok(self.with_sql(account, sql, written.unwrap_or(to)))
+        Ok(with_sql(account, sql, may_see))
     }
 
     /// `None` if the row is not about this edge.
@@ -51,7 +54,7 @@ impl View<'_> {
             let is_between = row.teller != to && self.state.tree.node(row.teller).is_entry();
             let is_on_it = row.upstream == from
                 || (is_between && self.job_inputs(row.teller)?.contains(&from));
-            return is_on_it.then(|| self.job_account(row.teller, to)).transpose();
+            return is_on_it.then(|| self.job_account(row.teller)).transpose();
         }
         if row.upstream != from {
             let is_between = self.sight.sees(row.upstream) && self.is_job(row.upstream);
@@ -71,7 +74,7 @@ impl View<'_> {
         let last_seen = self.confirmed(&row.source, row.teller)?;
         let account =
             EdgeAccount { source: Some(row.source), last_seen, ..bare(EdgeOrigin::Crawl) };
-        Ok(Some(self.with_sql(account, sql, to)))
+        Ok(Some(with_sql(account, sql, self.may_see_sql(to))))
     }
 
     pub(super) fn edge(&self, from: &EntryId, to: &EntryId) -> Result<Edge> {

@@ -76,7 +76,8 @@ impl View<'_> {
 
     pub(super) fn lineage(&self, id: &EntryId, request: &LineageRequest) -> Result<Lineage> {
         let (depth, start) = (checked_depth(request.depth)?, self.find(id)?);
-        let (mut keys, mut edges, mut truncated) = (HashSet::<Key>::from_iter([start]), HashSet::new(), false);
+        let (mut keys, mut edges, mut truncated) =
+            (HashSet::<Key>::from_iter([start]), HashSet::new(), false);
         for &way in Way::all(request.direction) {
             let walk = Walk { way, depth, fold: request.fold.unwrap_or(usize::MAX) };
             truncated |= self.walk(&[start], &walk, |near, far, _| {

@@ -54,12 +54,7 @@ impl View<'_> {
     }
 
     /// Each edge at these entries, with its job if OpenLineage told of it, and else with the root.
-    fn each_edge(
-        &self,
-        keys: &[Key],
-        way: Way,
-        mut each: impl FnMut(Key, Key, Key),
-    ) -> Result<()> {
+    fn each_edge(&self, keys: &[Key], way: Way, mut each: impl FnMut(Key, Key, Key)) -> Result<()> {
         let statement = match way {
             Way::Up => {
                 "SELECT downstream, upstream, iif(source = ?2, teller, 0) \

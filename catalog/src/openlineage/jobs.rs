@@ -74,7 +74,9 @@ impl Change<'_> {
     ) -> Result<bool> {
         stored::save(self.sql, job, after)?;
         let [was, is] = [before, after].map(runs::flow);
-        let sql = |history: &JobHistory| BTreeSet::from_iter(history.runs.iter().flat_map(|run| run.sql.clone()));
+        let sql = |history: &JobHistory| {
+            BTreeSet::from_iter(history.runs.iter().flat_map(|run| run.sql.clone()))
+        };
         if was.columns != is.columns || sql(before) != sql(after) {
             self.judge_again(job)?;
         }

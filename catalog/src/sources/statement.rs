@@ -82,7 +82,8 @@ impl Change<'_> {
         }
         for &(upstream, downstream) in new.difference(old) {
             let row = params![upstream, downstream, source, key];
-            self.sql.execute("INSERT OR IGNORE INTO lineage VALUES (?, ?, ?, ?, NULL, NULL)", row)?;
+            self.sql
+                .execute("INSERT OR IGNORE INTO lineage VALUES (?, ?, ?, ?, NULL, NULL)", row)?;
         }
         Ok(())
     }

@@ -94,6 +94,12 @@ fn case_8_sql_is_for_readers_and_stewards(host: Host) {
         [&whole["accounts"][1]["job"]["name"], &whole["accounts"][1]["last_run"]["state"]],
         ["split", "completed"]
     );
+
+    let mut wider = event;
+    wider["outputs"][0]["name"] = json!("shop.dw.orders_us");
+    admin.post("lineage", &wider).ok();
+    let accounts = read(&server.user("reader"), "orders_eu", &edge).ok()["accounts"].clone();
+    assert_eq!([&accounts[0]["sql_withheld"], &accounts[1]["sql_withheld"]], [false, true]);
 }
 
 fn a_wide_fan_out_is_folded(host: Host) {
