@@ -191,8 +191,10 @@ impl Catalog {
     /// for nothing but the model.
     pub async fn work(self: &Arc<Self>) -> Result<Duration> {
         let (next_round, next_delivery) = (self.make_round()?, self.start_deliveries()?);
-        let (has_settled, next_merge) = (self.settle_crawls()?, self.merge()?);
-        let has_worked = has_settled | self.judge_flows()?;
+        // One kind of work that fails must not stop the others.
+        let (settled, judged, next_merge) =
+            (self.settle_crawls(), self.judge_flows(), self.merge()?);
+        let has_worked = matches!(settled, Ok(true)) || matches!(judged, Ok(true));
         if has_worked
             || next_merge == Some(Duration::ZERO)
             || self.prune_logs()?
@@ -200,6 +202,7 @@ impl Catalog {
         {
             return Ok(Duration::ZERO);
         }
+        settled.and(judged)?;
         Ok(next_merge.into_iter().chain(next_delivery).fold(next_round, Duration::min))
     }
 

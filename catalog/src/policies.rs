@@ -66,7 +66,8 @@ impl Change<'_> {
                 Error::invalid("give a SQL condition; `TRUE` means every row").in_field("filter")
             );
         }
-        self.put_row_policy(key, id, (!delete).then_some((principals, filter)))
+        let outcome = self.put_row_policy(key, id, (!delete).then_some((principals, filter)))?;
+        self.refit_policies(key).map(|()| outcome)
     }
 
     /// A policy is its principals and its filter. `None` removes it.

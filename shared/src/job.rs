@@ -26,6 +26,9 @@ pub struct Declaration {
     /// The name is only a suggestion: a source at the same place is this one.
     #[serde(default)]
     pub by_place: bool,
+    /// It is declared for a preview, so a source that exists stays as it is.
+    #[serde(default)]
+    pub preview: bool,
     pub kind: String,
     pub place: String,
     pub root: Option<RootWish>,

@@ -10,6 +10,9 @@ use super::{Column, Layer, Layers, Notes};
 /// The source of a table that is known only because a lineage record named it. It ranks last.
 pub(crate) const PLACEHOLDER_SOURCE: &str = "lineage";
 
+/// The weakest sources, the weaker first.
+const UNCRAWLED: [&str; 2] = [PLACEHOLDER_SOURCE, crate::lineage::OPENLINEAGE];
+
 fn cover<T: Clone>(below: &mut Option<T>, above: &Option<T>) {
     if above.is_some() {
         below.clone_from(above);
@@ -51,6 +54,12 @@ fn cover_columns(below: &mut Vec<Column>, above: &[Column], adds: fn(&Column) ->
 }
 
 impl Layer {
+    /// A secondary source that gives no types names only the columns that someone has described.
+    fn lists_all_columns(&self) -> bool {
+        !self.columns.is_empty()
+            && (!self.secondary || self.columns.iter().all(|it| it.kind.is_some()))
+    }
+
     fn cover_with(&mut self, above: &Self, adds_column: fn(&Column) -> bool) {
         cover(&mut self.kind, &above.kind);
         cover(&mut self.name, &above.name);
@@ -91,21 +100,23 @@ fn aligned(described: &[Column], real: &[Column]) -> Vec<Column> {
 impl Layers {
     /// What the sources say together.
     pub fn reported(&self) -> Cow<'_, Layer> {
-        let named = self.sources.iter().rev().filter(|(name, _)| *name != PLACEHOLDER_SOURCE);
+        let is_crawled = |name: &str| !UNCRAWLED.contains(&name);
+        let named = self.sources.iter().rev().filter(|(name, _)| is_crawled(name));
         let ranked =
             |secondary| named.clone().map(|it| it.1).filter(move |it| it.secondary == secondary);
-        let below = stacked(self.sources.get(PLACEHOLDER_SOURCE).into_iter().chain(ranked(true)));
-        match (below, stacked(ranked(false))) {
-            (Some(below), Some(above)) => {
-                let mut merged = below.into_owned();
-                if !above.columns.is_empty() {
-                    merged.columns = aligned(&merged.columns, &above.columns);
-                }
-                merged.cover_with(&above, |_| true);
-                Cow::Owned(merged)
+        let uncrawled = stacked(UNCRAWLED.into_iter().filter_map(|name| self.sources.get(name)));
+        let tiers =
+            [uncrawled, stacked(ranked(true)), stacked(ranked(false))].into_iter().flatten();
+        let cover = |below: Cow<'_, Layer>, above: Cow<'_, Layer>| {
+            let mut merged = below.into_owned();
+            if above.lists_all_columns() {
+                merged.columns = aligned(&merged.columns, &above.columns);
             }
-            (below, above) => below.or(above).unwrap_or_default(),
-        }
+            merged.cover_with(&above, |_| true);
+            merged.secondary = above.secondary;
+            Cow::Owned(merged)
+        };
+        tiers.reduce(cover).unwrap_or_default()
     }
 
     /// The sources that say that it exists. A layer that only keeps protections does not.

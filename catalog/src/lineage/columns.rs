@@ -8,7 +8,7 @@ use cairn_shared::lineage::{ColumnEdges, ColumnLineage, ColumnLineageRequest};
 use hashbrown::{HashMap, HashSet};
 
 use super::checked_depth;
-use super::feeds::{Feed, Feeds, Link};
+use super::feeds::{Feed, Feeds, Jobs, Link};
 use super::steps::Way;
 use crate::error::{Error, Result};
 use crate::tree::Key;
@@ -34,6 +34,7 @@ pub(super) struct Trace {
     pub edges: HashMap<(Key, Key), Passage>,
     pub truncated: bool,
     feeds: HashMap<Key, Feeds>,
+    jobs: Jobs,
     bytes: usize,
 }
 
@@ -45,7 +46,7 @@ impl Trace {
                 self.truncated = true;
                 return Ok(None);
             }
-            let feeds = view.feeds(to)?;
+            let feeds = view.feeds(to, &mut self.jobs)?;
             self.bytes += feeds.bytes;
             self.feeds.insert(to, feeds);
         }

@@ -4,7 +4,7 @@ use cairn_shared::access::Role;
 use cairn_shared::id::EntryId;
 use cairn_shared::lineage::{Edge, EdgeAccount, EdgeOrigin};
 
-use super::feeds::Feed;
+use super::feeds::{Feed, Jobs};
 use super::steps::{Row, Way};
 use super::{JobAccount, OPENLINEAGE};
 use crate::access::Target;
@@ -88,7 +88,8 @@ impl View<'_> {
         }
         let has_columns = !self.is_job(from) && !self.is_job(to);
         let feed =
-            if has_columns { self.feeds(to)?.of.remove(&from) } else { None }.unwrap_or_default();
+            if has_columns { self.feeds(to, &mut Jobs::new())?.of.remove(&from) } else { None }
+                .unwrap_or_default();
         Ok(Edge {
             from: self.lineage_node(from)?,
             to: self.lineage_node(to)?,

@@ -1,12 +1,13 @@
 //! How the columns of the tables upstream feed those of one table.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use cairn_shared::lineage::ColumnPair;
 use cairn_sql::{Dialect, Field, Table};
 
 use super::steps::Way;
-use super::{JobAccount, OPENLINEAGE};
+use super::{JobAccount, OPENLINEAGE, StatedColumn};
 use crate::entries::Column;
 use crate::error::Result;
 use crate::store::params;
@@ -37,6 +38,9 @@ impl Feed {
         links.into_iter().filter_map(pair).collect()
     }
 }
+
+/// The jobs that have been read, since one may write many tables.
+pub(super) type Jobs = BTreeMap<Key, JobAccount>;
 
 /// By upstream table.
 #[derive(Default)]
@@ -123,17 +127,27 @@ impl View<'_> {
         ))
     }
 
-    fn read_job(&self, job: Key, output: Key, feeds: &mut Feeds) -> Result<()> {
-        let Some(account) = JobAccount::load(self.sql, job)? else { return Ok(()) };
-        let mut inputs = self.job_inputs(job)?;
-        for stated in account.columns.iter().filter(|stated| stated.output == output) {
+    fn read_job(&self, job: Key, output: Key, jobs: &mut Jobs, feeds: &mut Feeds) -> Result<()> {
+        let account = match jobs.entry(job) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                let account = JobAccount::load(self.sql, job)?.unwrap_or_default();
+                feeds.bytes += account.columns.len() * size_of::<StatedColumn>();
+                feeds.bytes += account.sql.iter().map(String::len).sum::<usize>();
+                place.insert(account)
+            }
+        };
+        let mut inputs = BTreeSet::from_iter(self.job_inputs(job)?);
+        let first = StatedColumn { output, to: None, input: 0, from: String::new() };
+        for stated in account.columns.range(first..).take_while(|stated| stated.output == output) {
             feeds.state(stated.input, [Link { from: stated.from.clone(), to: stated.to.clone() }]);
-            inputs.retain(|&input| input != stated.input);
+            inputs.remove(&stated.input);
         }
+        let inputs = self.visible_in_order(inputs);
         self.read_sql((&account.sql, account.dialect.as_deref()), (&inputs, output), feeds)
     }
 
-    pub(super) fn feeds(&self, key: Key) -> Result<Feeds> {
+    pub(super) fn feeds(&self, key: Key, known: &mut Jobs) -> Result<Feeds> {
         let upstream = self.table_steps(&[key], Way::Up)?.into_iter();
         let mut feeds =
             Feeds { of: upstream.map(|(_, from)| (from, Feed::default())).collect(), bytes: 0 };
@@ -154,7 +168,7 @@ impl View<'_> {
             self.read_sql((&sql, None), (&self.visible_in_order(inputs), key), &mut feeds)?;
         }
         jobs.sort_by_key(|&job| self.rank(job));
-        jobs.into_iter().try_for_each(|job| self.read_job(job, key, &mut feeds))?;
+        jobs.into_iter().try_for_each(|job| self.read_job(job, key, known, &mut feeds))?;
         for feed in feeds.of.values_mut().filter(|feed| !feed.is_accounted_for) {
             feed.unresolved = Some(NOTHING_SAID.to_owned());
         }

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use sha2::{Digest, Sha256};
 
 use super::columns::overlaps;
-use super::feeds::{Feed, Feeds};
+use super::feeds::{Feed, Feeds, Jobs};
 use super::steps::Way;
 use crate::catalog::Catalog;
 use crate::change::Change;
@@ -127,7 +127,7 @@ impl View<'_> {
         if Self::is_a_drop(self.classification(from), self.base_level(to)) {
             let feeds = match feeds {
                 Some(feeds) => feeds,
-                None => feeds.insert(self.feeds(to)?),
+                None => feeds.insert(self.feeds(to, &mut Jobs::new())?),
             };
             let lowered = feeds.of.get(&from).map(|feed| self.lowered_columns(feed, from, to));
             if let Some(lowered) = lowered.transpose()?.filter(|lowered| !lowered.is_empty()) {

@@ -21,6 +21,7 @@ use crate::tree::{Key, ROOT};
 use crate::view::View;
 
 const ERROR_BYTES: usize = 2_048;
+const WOULD_BE_HELD: &str = "Over a third of it is gone, so a crawl would wait for confirmation";
 
 impl Change<'_> {
     fn keys(&self, statement: &'static str, of: Value<'_>) -> Result<RoaringBitmap> {
@@ -102,10 +103,13 @@ impl Change<'_> {
                 let is_too_many = self.plan_retirements(&source, crawl, listed)?;
                 (crawl.record.ended, crawl.record.error) = (Some(self.now), None);
                 crawl.state = CrawlState::Done;
-                if !crawl.preview && is_too_many {
-                    crawl.state = CrawlState::Held;
-                } else if !crawl.preview {
-                    self.begin_settling(crawl, CrawlState::Retiring)?;
+                match (crawl.preview, is_too_many) {
+                    (true, true) => {
+                        crawl.add_line(self.sql, Line::problem(&source.name, WOULD_BE_HELD))?
+                    }
+                    (true, false) => {}
+                    (false, true) => crawl.state = CrawlState::Held,
+                    (false, false) => self.begin_settling(crawl, CrawlState::Retiring)?,
                 }
             }
         }

@@ -142,13 +142,18 @@ impl Change<'_> {
 
     fn edges(
         &mut self,
-        intake: &Intake<'_>,
+        intake: &mut Intake<'_>,
         key: Key,
         found: &Crawled,
     ) -> Result<BTreeSet<(Key, Key)>> {
         let mut edges = BTreeSet::new();
         for (ends, is_upstream) in [(&found.upstream, true), (&found.downstream, false)] {
             for end in ends {
+                // To say what feeds an entry is to write to it.
+                if !is_upstream && !intake.may_write(end) {
+                    intake.want(&EntryRecord::new(end.clone()));
+                    continue;
+                }
                 let end = self.edge_end(intake, end)?.filter(|&end| end != key);
                 edges.extend(end.map(|end| if is_upstream { (end, key) } else { (key, end) }));
             }
@@ -167,11 +172,17 @@ impl Change<'_> {
         let mut reported =
             if was_stored { Reported::load(self.sql, source, key)? } else { Reported::default() };
         let old_layer = draft.layers.sources.get(source).cloned();
-        let mut lost = speak_safely(&mut draft, source, layer);
+        let before = reported.clone();
+        let is_hand_made = match &reported.extras {
+            Some(extras) => extras.is_hand_made,
+            None => draft.was_spoken_of() && was_entry && draft.layers.reporters().next().is_none(),
+        };
+        let gone = reported.extras.as_ref().map_or(&[][..], |extras| &extras.absent);
+        let mut kept = speak_safely(&mut draft, source, layer, gone);
         if was_stored || !policies.is_empty() {
-            lost.extend(self.fit_policies((source, key), &mut policies)?);
+            kept.lost.extend(self.fit_policies((source, key), &mut policies)?);
         }
-        let extras = Extras { details, edges, policies, lost };
+        let extras = Extras { details, edges, policies, is_hand_made, ..kept };
 
         let old = old_layer.as_ref().zip(reported.extras.as_ref()).filter(|_| was_entry);
         let (effect, text) = match old.zip(draft.layers.sources.get(source)) {
@@ -191,7 +202,7 @@ impl Change<'_> {
         }
         if reported.extras.is_none() && !reported.is_top && self.is_outermost(intake, key)? {
             reported.is_top = true;
-            self.grant_setup(intake.source, key)?;
+            self.fit_setup(intake.source, key, true)?;
         }
         if reported.extras.as_ref() != Some(&extras) {
             self.put_extras((source, key), &reported, Some(&extras), &mut intake.loose)?;
@@ -202,7 +213,7 @@ impl Change<'_> {
         intake.reported.insert(key);
         intake.taken.found.push(key);
         if has_changed {
-            let before = self.before(was_entry, old_layer, reported.extras).pack()?;
+            let before = self.before(was_entry, old_layer, before).pack()?;
             let shown = CrawlLine { effect, subject: id.to_string(), text };
             intake.taken.lines.push(Line { shown, entry: Some(key), before: Some(before) });
         }

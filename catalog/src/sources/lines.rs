@@ -55,9 +55,14 @@ impl Before {
 }
 
 /// Marks a planned line as carried out.
-pub(super) fn put_in_force(sql: &dyn Sql, sequence: u32, before: &Before) -> Result<()> {
-    let statement = "UPDATE crawl_lines SET stage = ? WHERE sequence = ?";
-    sql.execute(statement, params![IN_FORCE, sequence])?;
+pub(super) fn put_in_force(
+    sql: &dyn Sql,
+    sequence: u32,
+    before: &Before,
+    text: &str,
+) -> Result<()> {
+    let statement = "UPDATE crawl_lines SET stage = ?, text = ? WHERE sequence = ?";
+    sql.execute(statement, params![IN_FORCE, text, sequence])?;
     BEFORES.add(sql, sequence, &before.pack()?)
 }
 

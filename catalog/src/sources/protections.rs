@@ -7,7 +7,7 @@ use cairn_shared::crawled::CrawledPolicy;
 use cairn_shared::limits;
 use hashbrown::HashMap;
 
-use super::statement::{Extras, policy_id};
+use super::statement::{Extras, Loose, Reported, policy_id};
 use crate::change::Change;
 use crate::entries::{Column, Draft, Layer, Notes};
 use crate::error::Result;
@@ -31,10 +31,46 @@ fn protected(columns: &[Column]) -> Vec<Column> {
     bare.filter(Column::says_anything).collect()
 }
 
+/// Adds the columns of `more` that `columns` lacks, at any depth.
+fn join(columns: &mut Vec<Column>, more: &[Column]) {
+    let mut more: HashMap<&str, &Column> = more.iter().map(|it| (it.name.as_str(), it)).collect();
+    for column in columns.iter_mut() {
+        more.remove(column.name.as_str())
+            .into_iter()
+            .for_each(|it| join(&mut column.fields, &it.fields));
+    }
+    let known = columns.len();
+    columns.extend(more.into_values().cloned());
+    columns.get_mut(known..).into_iter().for_each(|new| new.sort_by(|a, b| a.name.cmp(&b.name)));
+}
+
+/// What `was` protected and `is` lacks, in order of name.
+fn absent(was: &[Column], is: &[Column]) -> Vec<Column> {
+    let present: HashMap<String, &Column> =
+        is.iter().map(|it| (it.name.to_lowercase(), it)).collect();
+    let gone = was.iter().map(|old| match present.get(&old.name.to_lowercase()) {
+        Some(new) => Column {
+            name: old.name.clone(),
+            fields: absent(&old.fields, &new.fields),
+            ..Column::default()
+        },
+        None => old.clone(),
+    });
+    let mut gone = Vec::from_iter(gone.filter(Column::says_anything));
+    gone.sort_by(|a, b| a.name.cmp(&b.name));
+    gone
+}
+
 impl Layer {
     /// Only its protections, as a layer that keeps them without saying that the entry exists.
     pub(crate) fn protections(&self) -> Option<Self> {
-        let (notes, columns) = (classified(self.notes.classification), protected(&self.columns));
+        self.protections_with(&[])
+    }
+
+    pub(super) fn protections_with(&self, absent: &[Column]) -> Option<Self> {
+        let (notes, mut columns) =
+            (classified(self.notes.classification), protected(&self.columns));
+        join(&mut columns, absent);
         let has_any = !notes.is_empty() || !columns.is_empty();
         has_any.then(|| Self { secondary: true, notes, columns, ..Self::default() })
     }
@@ -81,19 +117,27 @@ fn keep_in_columns(
 }
 
 /// Sets a source's layer, with whatever the entry would otherwise no longer be protected by. It
-/// names what it has kept.
-pub(super) fn speak_safely(draft: &mut Draft, source: &str, layer: Layer) -> BTreeSet<String> {
-    let mut lost = BTreeSet::new();
-    let was = draft.layers.merged().protections().map(|was| (was, layer.clone()));
+/// gives extras that say what it has kept, and which protected columns are gone.
+pub(super) fn speak_safely(
+    draft: &mut Draft,
+    source: &str,
+    layer: Layer,
+    gone: &[Column],
+) -> Extras {
+    let mut extras = Extras::default();
+    let was = draft.layers.merged().protections_with(gone).map(|was| (was, layer.clone()));
+    // People's protections wait in their own layer, where they can still change them.
+    let reported = was.as_ref().and_then(|_| draft.layers.reported().protections_with(gone));
     draft.speak(source, Some(layer));
     if let Some((was, mut own)) = was {
         let is = draft.layers.merged();
         let level = keep_level(&was.notes, &is.notes, &mut own.notes);
-        lost.extend(level.map(|level| format!("its classification {level}")));
-        keep_in_columns("", [&was.columns, &is.columns], &mut own.columns, &mut lost);
+        extras.lost.extend(level.map(|level| format!("its classification {level}")));
+        keep_in_columns("", [&was.columns, &is.columns], &mut own.columns, &mut extras.lost);
+        extras.absent = absent(&reported.unwrap_or_default().columns, &is.columns);
         draft.speak(source, Some(own));
     }
-    lost
+    extras
 }
 
 impl Change<'_> {
@@ -114,6 +158,18 @@ impl Change<'_> {
         let own = stored.iter().filter_map(|id| id.strip_prefix(&prefix));
         let lost = own.filter(|id| policies.iter().all(|policy| policy.id != *id));
         Ok(lost.map(|id| format!("the row policy {id}")).collect())
+    }
+
+    /// Fits every source's row policies on a table again, after a person has added one.
+    pub(crate) fn refit_policies(&self, key: Key) -> Result<()> {
+        let sources = "SELECT source FROM reported WHERE entry = ? AND extras IS NOT NULL";
+        for source in self.sql.all(sources, params![key], |row| row.string())? {
+            let reported = Reported::load(self.sql, &source, key)?;
+            let mut extras = reported.extras.clone().unwrap_or_default();
+            self.fit_policies((&source, key), &mut extras.policies)?;
+            self.put_extras((&source, key), &reported, Some(&extras), &mut Loose::new())?;
+        }
+        Ok(())
     }
 
     /// Raises one for what is newly lost, if anything is, and gives its words.

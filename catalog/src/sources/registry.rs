@@ -77,7 +77,10 @@ impl StoredSource {
 
 /// Of the sources whose ids start with a root that the catalog gave them.
 pub(crate) fn places_and_roots(sql: &dyn Sql) -> Result<Vec<(String, EntryId)>> {
-    Ok(StoredSource::all(sql)?.into_iter().filter_map(|it| Some((it.place, it.root?))).collect())
+    let crawled = "SELECT record FROM sources WHERE EXISTS \
+                   (SELECT 1 FROM reported WHERE source = name AND extras IS NOT NULL)";
+    let crawled: Vec<StoredSource> = sql.all(crawled, &[], |row| row.json())?;
+    Ok(crawled.into_iter().filter_map(|it| Some((it.place, it.root?))).collect())
 }
 
 pub(super) fn conflict(reason: impl std::fmt::Display) -> Error {
@@ -140,7 +143,7 @@ impl Change<'_> {
     pub(super) fn declare(&mut self, runner: Option<&str>, given: Declaration) -> Result<Declared> {
         let all = StoredSource::all(self.sql)?;
         let name = chosen_name(&given, runner, &all);
-        let Declaration { kind, place, root: wish, schedule, .. } = given;
+        let Declaration { kind, place, root: wish, schedule, preview, .. } = given;
         check_short_name(&name).map_err(|error| error.in_field("name"))?;
         check_name(&kind).map_err(|error| error.in_field("kind"))?;
         check_name(&place).map_err(|error| error.in_field("place"))?;
@@ -168,11 +171,15 @@ impl Change<'_> {
             _ => {}
         }
         let mut source = StoredSource { name, kind, ..before.cloned().unwrap_or_default() };
-        // Until an admin approves it, a runner changes nothing about a source that was there.
-        let may_move = source.runner.as_deref() == runner
-            || runner.is_none_or(|runner| runner == BUILT_IN_RUNNER)
-            || before.is_none();
-        if !may_move && source.place != place {
+        if let Some(before) = before.filter(|_| preview) {
+            return Ok(Declared { name: source.name, is_new: false, is_set_up: before.is_set_up });
+        }
+        // Until an admin approves it, a runner cannot move a source that has entries.
+        let has_entries = "SELECT 1 FROM reported WHERE source = ? AND extras IS NOT NULL LIMIT 1";
+        let may_move = runner.is_none_or(|runner| runner == BUILT_IN_RUNNER)
+            || !source.areas.is_empty()
+            || self.sql.one(has_entries, params![&source.name], |_| Ok(()))?.is_none();
+        if !may_move && (source.place != place || source.wish != wish) {
             return Err(conflict(format!("`{}` is a source at another place", source.name)));
         }
         source.place = place;

@@ -23,11 +23,47 @@ fn lasting(top: Key, (principal, role): (&Principal, Role)) -> Held {
 }
 
 impl Change<'_> {
-    pub(super) fn grant_setup(&mut self, source: &StoredSource, top: Key) -> Result<()> {
-        for role in source.roles() {
+    fn is_given_by_a_setup(&self, top: Key, (principal, role): (&Principal, Role)) -> Result<bool> {
+        let statement = "SELECT 1 FROM setup_grants WHERE entry = ? AND principal = ? AND role = ?";
+        Ok(self
+            .sql
+            .one(statement, params![top, &principal.to_string(), role.as_str()], |_| Ok(()))?
+            .is_some())
+    }
+
+    /// Gives an entry the grants of a source's set-up if it `is_top`, and takes the others away. A
+    /// grant that a person has made, or revoked, stays so.
+    pub(super) fn fit_setup(
+        &mut self,
+        source: &StoredSource,
+        key: Key,
+        is_top: bool,
+    ) -> Result<()> {
+        let wanted = Vec::from_iter(source.roles().filter(|_| is_top));
+        let given = "SELECT principal, role FROM setup_grants WHERE entry = ? AND source = ?";
+        let given: Vec<(Principal, Role)> =
+            self.sql
+                .all(given, params![key, &source.name], |row| Ok((row.parsed()?, row.parsed()?)))?;
+        let given = Vec::from_iter(given.iter().map(|(principal, role)| (principal, *role)));
+        for &role in given.iter().filter(|role| !wanted.contains(role)) {
+            self.sql.execute(
+                "DELETE FROM setup_grants WHERE entry = ? AND principal = ? AND role = ? AND source = ?",
+                params![key, &role.0.to_string(), role.1.as_str(), &source.name],
+            )?;
+            if !self.is_given_by_a_setup(key, role)? {
+                self.put_grant(&lasting(key, role), false)?;
+            }
+        }
+        for &role in wanted.iter().filter(|role| !given.contains(role)) {
+            let is_a_persons = self.state.grants.find(&lasting(key, role)).is_some()
+                && !self.is_given_by_a_setup(key, role)?;
             // A group may have been deleted since.
-            if self.state.people.knows(role.0) {
-                self.put_grant(&lasting(top, role), true)?;
+            if !is_a_persons && self.state.people.knows(role.0) {
+                self.sql.execute(
+                    "INSERT OR IGNORE INTO setup_grants VALUES (?, ?, ?, ?)",
+                    params![key, &role.0.to_string(), role.1.as_str(), &source.name],
+                )?;
+                self.put_grant(&lasting(key, role), true)?;
             }
         }
         Ok(())
@@ -60,18 +96,8 @@ impl Change<'_> {
         source.save(self.sql)?;
 
         let tops = "SELECT entry FROM reported WHERE source = ? AND top";
-        let dropped = Vec::from_iter(before.roles().filter(|&r| source.roles().all(|it| it != r)));
         for top in self.sql.all(tops, params![name], |row| row.integer())? {
-            let others = "SELECT record FROM reported JOIN sources ON name = source \
-                          WHERE entry = ? AND source != ? AND top";
-            let others: Vec<StoredSource> =
-                self.sql.all(others, params![top, name], |r| r.json())?;
-            for &role in &dropped {
-                if others.iter().flat_map(StoredSource::roles).all(|other| other != role) {
-                    self.put_grant(&lasting(top, role), false)?;
-                }
-            }
-            self.grant_setup(&source, top)?;
+            self.fit_setup(&source, top, true)?;
         }
         let roles = source.roles().map(|(principal, role)| format!("{role} {principal}"));
         let detail =

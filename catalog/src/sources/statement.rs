@@ -6,8 +6,9 @@ use cairn_shared::crawled::{CrawledPolicy, Details};
 use cairn_shared::record::is_default;
 use serde::{Deserialize, Serialize};
 
+use super::registry::StoredSource;
 use crate::change::{Change, Outcome};
-use crate::entries::{Layer, Layers, PLACEHOLDER_SOURCE};
+use crate::entries::{Column, Layer, Layers, PLACEHOLDER_SOURCE};
 use crate::error::Result;
 use crate::host::Sql;
 use crate::store::params;
@@ -27,12 +28,19 @@ pub(super) struct Extras {
     /// The protections that it no longer reports, and that a finding has been raised for.
     #[serde(skip_serializing_if = "is_default")]
     pub lost: BTreeSet<String>,
+    /// The protections of columns that are gone, in case they come back.
+    #[serde(skip_serializing_if = "is_default")]
+    pub absent: Vec<Column>,
+    /// A person made the entry before the source reported it, so it outlasts the source.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_hand_made: bool,
 }
 
 /// How an entry stood with a source before a crawl changed it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Before {
     pub was_entry: bool,
+    pub was_top: bool,
     pub layer: Option<Layer>,
     /// `None` if the source did not report it.
     pub extras: Option<Extras>,
@@ -41,7 +49,7 @@ pub(super) struct Before {
 }
 
 /// A source's row for an entry.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Reported {
     pub is_top: bool,
     pub extras: Option<Extras>,
@@ -120,11 +128,12 @@ impl Change<'_> {
         &self,
         was_entry: bool,
         layer: Option<Layer>,
-        extras: Option<Extras>,
+        reported: Reported,
     ) -> Before {
+        let Reported { is_top: was_top, extras } = reported;
         let ends = extras.iter().flat_map(|it| &it.edges).flat_map(|&(from, to)| [from, to]);
         let ends = ends.filter(|&end| self.state.tree.node(end).is_entry()).collect();
-        Before { was_entry, layer, extras, ends }
+        Before { was_entry, was_top, layer, extras, ends }
     }
 
     fn holds_entries(&self, key: Key) -> bool {
@@ -157,26 +166,36 @@ impl Change<'_> {
     /// The source no longer reports the entry. The protections that it gave stay.
     pub(super) fn withdraw_entry(
         &mut self,
-        source: &str,
+        source: &StoredSource,
         key: Key,
         loose: &mut Loose,
     ) -> Result<Before> {
-        let layer = Layers::load(self.sql, key)?.and_then(|mut it| it.sources.remove(source));
-        let (was_entry, reported) =
-            (self.state.tree.node(key).is_entry(), Reported::load(self.sql, source, key)?);
-        let kept = layer.as_ref().and_then(Layer::protections);
-        let before = self.before(was_entry, layer, reported.extras.clone());
-        self.put_extras((source, key), &reported, None, loose)?;
-        self.put_layer((source, key), kept, false, loose).map(|()| before)
+        let name = source.name.as_str();
+        let layer = Layers::load(self.sql, key)?.and_then(|mut it| it.sources.remove(name));
+        let (was_entry, mut reported) =
+            (self.state.tree.node(key).is_entry(), Reported::load(self.sql, name, key)?);
+        let Extras { absent, is_hand_made, .. } = reported.extras.clone().unwrap_or_default();
+        let kept = layer.as_ref().and_then(|layer| layer.protections_with(&absent));
+        let before = self.before(was_entry, layer, reported.clone());
+        self.put_layer((name, key), kept, was_entry && is_hand_made, loose)?;
+        // A retired entry keeps its grants for its return, but one that stays is no longer the source's.
+        if reported.is_top && self.state.tree.node(key).is_entry() {
+            reported.is_top = false;
+            self.fit_setup(source, key, false)?;
+        }
+        self.put_extras((name, key), &reported, None, loose).map(|()| before)
     }
 
     pub(super) fn restore(
         &mut self,
-        (source, key): (&str, Key),
+        stored: &StoredSource,
+        key: Key,
         before: Before,
         loose: &mut Loose,
     ) -> Result<()> {
-        let Before { was_entry, layer, extras, ends } = before;
+        let (Before { was_entry, was_top, layer, mut extras, ends }, source) =
+            (before, stored.name.as_str());
+        self.put_layer((source, key), layer, was_entry, loose)?;
         for end in ends.into_iter().filter(|&end| end != key) {
             let is_placeholder = |it: Layers| it.sources.contains_key(PLACEHOLDER_SOURCE);
             if !self.state.tree.node(end).is_entry()
@@ -185,7 +204,13 @@ impl Change<'_> {
                 self.make_placeholder(&self.state.tree.id(end)?)?;
             }
         }
-        let reported = Reported::load(self.sql, source, key)?;
+        let mut reported = Reported::load(self.sql, source, key)?;
+        if std::mem::replace(&mut reported.is_top, was_top) != was_top {
+            self.fit_setup(stored, key, was_top)?;
+        }
+        if let Some(extras) = &mut extras {
+            self.fit_policies((source, key), &mut extras.policies)?;
+        }
         let earlier = Vec::from_iter(extras.iter().flat_map(|it| &it.policies).map(|it| &it.id));
         let is_new_here = extras.is_none() && was_entry;
         for policy in reported.extras.iter().flat_map(|it| &it.policies) {
@@ -194,11 +219,8 @@ impl Change<'_> {
                 self.put_row_policy(key, &policy_id(source, &policy.id), None)?;
             }
         }
-        self.put_extras((source, key), &reported, extras.as_ref(), loose)?;
-        if is_new_here {
-            loose.insert(key);
-        }
-        self.put_layer((source, key), layer, was_entry, loose)
+        loose.extend(is_new_here.then_some(key));
+        self.put_extras((source, key), &reported, extras.as_ref(), loose)
     }
 
     /// Retires the ancestors and lineage ends that nobody speaks of and nothing needs any more.

@@ -4,14 +4,14 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use cairn_connectors::Config;
 use cairn_shared::id::url_encode;
-use cairn_shared::job::{Begin, Declared, Job};
+use cairn_shared::job::{Begin, Declaration, Declared, Job};
 use cairn_shared::source::{Crawl, CrawlState};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 
 use super::source::{Access, Outcome, agrees, summary};
 use crate::client::{Client, Server};
-use crate::runner::{crawl, declare, open, source_config};
+use crate::runner::{crawl, declaration, open, source_config};
 use crate::terminal::{Format, note};
 
 #[derive(clap::Args)]
@@ -95,7 +95,9 @@ pub fn run(args: &Args) -> Result<()> {
     let (only, options) = (args.only.clone(), args.options.iter().cloned().collect());
     let config = Config { only, options, ..source_config(args.location.clone()) };
     let (connector, client) = (open(&config)?, args.server.client()?);
-    let source = declare(&client, &*connector, args.name.as_deref(), None)?;
+    let declared =
+        Declaration { preview: args.dry_run, ..declaration(&*connector, args.name.as_deref()) };
+    let source: Declared = client.post("jobs/declare", &declared)?;
     let is_set_up = if args.dry_run { Ok(true) } else { args.set_up(&client, &source) };
     let outcome = is_set_up.and_then(|is_set_up| {
         args.crawl(&client, &source.name, &config).map(|outcome| (outcome, is_set_up))

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use cairn_connectors::{About, Config, Connector, Root, Sink};
 use cairn_shared::crawled::{CrawlProblem, Crawled};
-use cairn_shared::job::{Declaration, Declared, End, Ending, Job, RootWish};
+use cairn_shared::job::{Declaration, End, Ending, Job, RootWish};
 use cairn_shared::limits::CRAWL_BATCH_BYTES;
 use cairn_shared::source::Crawl;
 use indicatif::ProgressBar;
@@ -27,12 +27,7 @@ pub fn open(config: &Config) -> Result<Box<dyn Connector>> {
 }
 
 /// Without a name, the source is the one at the same place, or a new one.
-pub fn declare(
-    client: &Client,
-    connector: &dyn Connector,
-    name: Option<&str>,
-    schedule: Option<String>,
-) -> Result<Declared> {
+pub fn declaration(connector: &dyn Connector, name: Option<&str>) -> Declaration {
     let About { kind, place, name: suggested, root } = connector.about();
     let root = match root {
         Root::None => None,
@@ -41,7 +36,7 @@ pub fn declare(
     };
     let (by_place, name) = (name.is_none(), name.map_or(suggested, str::to_owned));
     let kind = kind.to_owned();
-    client.post("jobs/declare", &Declaration { name, by_place, kind, place, root, schedule })
+    Declaration { name, by_place, preview: false, kind, place, root, schedule: None }
 }
 
 enum Item {

@@ -11,12 +11,12 @@ use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use cairn_shared::job::{Declared, Job, Lease, LeaseRequest, Offer};
+use cairn_shared::job::{Declaration, Declared, Job, Lease, LeaseRequest, Offer};
 use cairn_shared::problem::Problem;
 use indicatif::ProgressBar;
 
 pub use self::config::{Plan, Scheduled, source_config};
-pub use self::crawl::{crawl, declare, open};
+pub use self::crawl::{crawl, declaration, open};
 use crate::client::Client;
 use crate::commands::source::summary;
 use crate::terminal::note;
@@ -57,8 +57,12 @@ impl Runner<'_> {
                 return false;
             };
             let schedule = schedule.as_ref().map(|(text, _)| text.clone());
-            let declared = open(config)
-                .and_then(|connector| declare(self.client, &*connector, Some(name), schedule));
+            let declared = open(config).and_then(|connector| {
+                self.client.post(
+                    "jobs/declare",
+                    &Declaration { schedule, ..declaration(&*connector, Some(name)) },
+                )
+            });
             let declared =
                 complaint.about(declared.with_context(|| format!("the source `{name}`")));
             if let Some(Declared { is_set_up: false, .. }) = declared {

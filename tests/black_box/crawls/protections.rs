@@ -61,6 +61,11 @@ fn a_protection_outlasts_its_source_and_its_table(host: Host) {
     assert!(!admin.sees(STAFF));
     first.crawl(&[staff("pay", "")]);
     assert_eq!(tag(&admin), "pii");
+
+    first.crawl(&[staff("other", "")]);
+    assert_eq!(counts(&first.crawl(&[staff("other", "")])), [0, 0, 1, 0]);
+    first.crawl(&[staff("pay", "")]);
+    assert_eq!(tag(&admin), "pii", "it outlasts its column too");
 }
 
 fn row_policies_from_a_source_never_open_rows(host: Host) {
@@ -83,7 +88,12 @@ fn row_policies_from_a_source_never_open_rows(host: Host) {
     assert_eq!(policies(), ["hr/west [user:ana]"]);
 
     let own = json!({ "kind": "row_policy", "id": "own", "on": STAFF, "filter": "FALSE" });
+    source.crawl(&guarded);
+    let later =
+        source.crawl(&[with(guarded[0].clone(), json!({ "details": { "sql": "SELECT 1" } }))]);
     source.admin.import(&[own]).ok();
+    assert_eq!(policies(), ["hr/west []", "own []"]);
+    source.act(&later, "undo");
     source.crawl(&guarded);
     assert_eq!(policies(), ["hr/west []", "own []"]);
 }

@@ -42,7 +42,7 @@ fn a_runner_writes_only_where_an_admin_approved(host: Host) {
     assert_eq!(lease(&other, json!({ "source": "erp" }), 60), Value::Null);
     runner.post("jobs/begin", &json!({ "source": "erp" })).refused(403);
 
-    let ends = json!({ "upstream": ["pg:hr.pay", "pg:hr.made_up"] });
+    let ends = json!({ "upstream": ["pg:hr.pay", "pg:hr.made_up"], "downstream": ["pg:hr.pay"] });
     let listing = [
         with(found("pg:erp.a", json!({})), ends),
         found("pg:hr.pay", json!({ "description": "Theirs" })),
@@ -66,12 +66,19 @@ fn a_runner_writes_only_where_an_admin_approved(host: Host) {
 
     // What it no longer asks for is no longer asked of an admin.
     admin.post("sources/erp/crawls", &json!({})).ok();
-    assert_eq!(work(&runner, &next_job(&runner, 60), &listing[..1])["counts"]["problems"], 0);
+    assert_eq!(
+        work(&runner, &next_job(&runner, 60), &tables("pg:erp", "a"))["counts"]["problems"],
+        0
+    );
     wait_until("the finding closes", || findings(&admin).is_empty());
 
     admin.delete("runners/eu").ok();
     declare(&runner, "erp").refused(401);
     declare(&other, "erp").ok();
+    let moved = json!({ "name": "erp", "kind": "Test", "place": "elsewhere" });
+    other.post("jobs/declare", &moved).refused(409);
+    admin.post("jobs/declare", &with(moved, json!({ "preview": true }))).ok();
+    assert_eq!(admin.get("sources/erp").ok()["place"], "erp");
     assert_eq!(
         counts(&work(&other, &next_job(&other, 60), &[])),
         [0; 4],

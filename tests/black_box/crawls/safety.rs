@@ -13,6 +13,8 @@ on_both_hosts!(
     a_preview_changes_nothing_and_tells_the_truth,
     an_entry_that_cannot_be_stored_does_not_stop_the_rest,
     set_up_grants_on_the_source_and_no_wider,
+    what_people_made_first_outlasts_a_source,
+    an_entry_that_refuses_to_go_holds_nothing_up,
     two_servers_with_one_database_name_stay_apart,
 );
 
@@ -87,6 +89,14 @@ fn case_13_two_feeds_of_one_table_make_one_entry(host: Host) {
     let described = json!({ "secondary": true, "type": "view", "description": "One row a line",
         "columns": [{ "name": "stale" }, { "name": "itemid", "type": "int", "description": "The key" }] });
     dbt.crawl(&[found(id, described)]);
+    let event = json!({ "eventTime": "2026-03-01T10:00:00Z", "dataset": { "namespace": "bigquery", "name": "p.d.t",
+        "facets": { "documentation": { "description": "From an event" } } } });
+    admin.post("lineage", &event).ok();
+    Source::new(&admin, "shop").crawl(&[found(
+        "bigquery:p.d.t",
+        json!({ "secondary": true, "type": "model", "description": "Ours" }),
+    )]);
+    assert_eq!(admin.entry("bigquery:p.d.t")["description"], "Ours");
     let joined = warehouse.crawl(&[found(id, columns("Quantity ItemId"))]);
     assert_eq!(warehouse.lines(&joined), [format!("added {id} joins what the catalog had")]);
 
@@ -141,6 +151,8 @@ fn losing_over_a_third_waits_for_confirmation(host: Host) {
     let (first, held) = (source.crawl(&fewer), source.crawl(&tables("pg:erp", "a b c")));
     assert_eq!((&first["state"], counts(&first)), (&json!("held"), [5, 0, 3, 2]));
     assert_eq!((&held["state"], source.admin.found("type=table").len()), (&json!("held"), 10));
+    let preview = source.run(true, json!({}), everything());
+    assert!(source.lines(&preview).last().unwrap().contains("would wait for confirmation"));
     source.admin.post(&format!("crawls/{}/confirm", first["id"]), &json!({})).refused(409);
     assert_eq!(counts(&source.act(&held, "confirm")), [0, 0, 3, 7]);
     assert_eq!(source.admin.found("type=table"), ["a", "b", "c"]);
@@ -202,6 +214,41 @@ fn set_up_grants_on_the_source_and_no_wider(host: Host) {
     source.admin.delete("sources/sales").ok();
     source.admin.get("sources/sales").refused(404);
     assert_eq!(source.admin.found(""), ["hr", "pay", "shop"]);
+}
+
+fn what_people_made_first_outlasts_a_source(host: Host) {
+    let by_hand = [edit(ORDERS, json!({ "type": "table" })), grant("user:ana", "viewer", ORDERS)];
+    let server = host.start_with(&[[user("ana"), user("ben")], by_hand].concat());
+    let (source, [ana, ben]) =
+        (Source::new(&server.admin(), "erp"), ["ana", "ben"].map(|it| server.user(it)));
+    source.set_up(json!({ "viewers": ["user:ana", "user:ben"] }));
+    let crawl = source.crawl(&[found(ORDERS, columns("id"))]);
+    assert!(ben.sees(ORDERS));
+    source.act(&crawl, "undo");
+    assert!(ana.sees(ORDERS) && !ben.sees(ORDERS));
+
+    source.crawl(&[found(ORDERS, columns("id"))]);
+    let gone = source.insist(&[]);
+    assert!(
+        source.lines(&gone)[0].contains("the entry stays") && ana.sees(ORDERS) && !ben.sees(ORDERS)
+    );
+    source.act(&gone, "undo");
+    assert!(ben.sees(ORDERS));
+    source.admin.delete("sources/erp").ok();
+    assert!(ana.sees(ORDERS) && !ben.sees(ORDERS));
+}
+
+fn an_entry_that_refuses_to_go_holds_nothing_up(host: Host) {
+    let server = host.start();
+    let source = Source::new(&server.admin(), "erp");
+    source.crawl(&[
+        found("glossary:trade.sale", json!({ "type": "term" })),
+        found(ORDERS, json!({})),
+    ]);
+    source.admin.import(&[term("glossary:trade.sale.net", "Net", &[])]).ok();
+    let crawl = source.insist(&[]);
+    assert_eq!((&crawl["state"], &crawl["counts"]["problems"]), (&json!("done"), &json!(1)));
+    assert!(source.admin.sees("glossary:trade.sale") && !source.admin.sees(ORDERS));
 }
 
 fn two_servers_with_one_database_name_stay_apart(host: Host) {

@@ -18,6 +18,15 @@ CREATE TABLE reported (
 CREATE INDEX reported_by_source ON reported (source, entry) WHERE extras IS NOT NULL;
 CREATE INDEX tops_by_source ON reported (source, entry) WHERE top;
 
+-- The grants that a set-up gave. One that was there already is not its to take away.
+CREATE TABLE setup_grants (
+    entry INTEGER NOT NULL,
+    principal TEXT NOT NULL,
+    role TEXT NOT NULL,
+    source TEXT NOT NULL,
+    PRIMARY KEY (entry, principal, role, source)
+) WITHOUT ROWID;
+
 -- `found` and `spared` are sets of entries, so that an unchanged entry costs no row.
 CREATE TABLE crawls (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
