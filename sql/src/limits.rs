@@ -8,8 +8,10 @@ pub const MAX_BYTES: usize = 256 * 1024;
 pub const MAX_TOKENS: usize = 60_000;
 /// Queries and statements, each of which takes kilobytes once parsed.
 pub const MAX_QUERIES: usize = 2_000;
-pub const MAX_NESTING: usize = 48;
-/// The operators on one path through the syntax tree, which is dropped recursively.
+/// The parser's levels, each of up to 25 KB of stack. A subquery takes two.
+pub const MAX_NESTING: usize = 24;
+/// The operators on one path through the syntax tree, which is dropped recursively at some
+/// 100 bytes of stack each.
 pub const MAX_CHAIN: usize = 2_000;
 pub const MAX_NAME_BYTES: usize = 1_024;
 /// Deeper fields count as part of their parent.

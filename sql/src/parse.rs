@@ -8,8 +8,15 @@ use sqlparser::tokenizer::{Token, Tokenizer};
 use crate::dialect::System;
 use crate::limits::{MAX_BYTES, MAX_CHAIN, MAX_NESTING, MAX_QUERIES, MAX_TOKENS, Refusal, Traced};
 
-/// The parser recurses on joins without counting them, in frames far larger than a drop's.
-const JOIN_WEIGHT: usize = 20;
+// What else takes stack that the parser does not count, in operators.
+const SET_OPERATION_WEIGHT: usize = 2;
+/// The first INTERSECT within a pair of brackets, and the first of the other set operations.
+const SET_PRECEDENCE_WEIGHT: usize = 130;
+/// Only where `a JOIN b JOIN c` nests to the right.
+const JOIN_WEIGHT: usize = 60;
+const PIVOT_WEIGHT: usize = 20;
+/// A misplaced `(+)` makes the parser walk what precedes it, in large frames.
+const MAX_BEFORE_OUTER_JOIN_MARK: usize = 100;
 
 pub fn statements(sql: &str, system: System) -> Traced<Vec<Statement>> {
     if sql.len() > MAX_BYTES {
@@ -19,9 +26,8 @@ pub fn statements(sql: &str, system: System) -> Traced<Vec<Statement>> {
     let tokens = Tokenizer::new(grammar, sql).tokenize_with_location();
     let tokens = tokens.map_err(|_| Refusal::Unparsable)?;
     let mut measured = Parser::new(grammar).with_tokens_with_locations(tokens);
-    check_shape(&mut measured)?;
-    // One for the statement, and one each for its query and expression.
-    let parser = Parser::new(grammar).with_recursion_limit(MAX_NESTING + 3);
+    check_shape(&mut measured, !grammar.supports_left_associative_joins_without_parens())?;
+    let parser = Parser::new(grammar).with_recursion_limit(MAX_NESTING);
     parser.with_tokens_with_locations(measured.into_tokens()).parse_statements().map_err(|error| {
         match error {
             ParserError::RecursionLimitExceeded => Refusal::TooDeep,
@@ -35,6 +41,8 @@ pub fn statements(sql: &str, system: System) -> Traced<Vec<Statement>> {
 struct Height {
     /// Set operations, joins and pivots, which chain across commas.
     clauses: usize,
+    has_union: bool,
+    has_intersect: bool,
     /// Of the current item of a list.
     operators: usize,
     tallest_bracket: usize,
@@ -48,6 +56,13 @@ impl Height {
         self.clauses + self.tallest_item.max(self.operators + self.tallest_bracket)
     }
 
+    fn add_set_operation(&mut self, keyword: Keyword) {
+        let is_intersect = keyword == Keyword::INTERSECT;
+        let seen = if is_intersect { &mut self.has_intersect } else { &mut self.has_union };
+        let is_first = !std::mem::replace(seen, true);
+        self.clauses += if is_first { SET_PRECEDENCE_WEIGHT } else { SET_OPERATION_WEIGHT };
+    }
+
     fn end_item(&mut self) {
         self.tallest_item = self.tallest_item.max(self.operators + self.tallest_bracket);
         (self.operators, self.tallest_bracket) = (0, 0);
@@ -55,7 +70,7 @@ impl Height {
 }
 
 /// The parser limits its own recursion, but builds `a + b + …` in a loop, to any height.
-fn check_shape(parser: &mut Parser) -> Traced<()> {
+fn check_shape(parser: &mut Parser, joins_nest: bool) -> Traced<()> {
     let (mut height, mut around) = (Height::default(), Vec::new());
     let (mut queries, mut previous) = (0, Keyword::NoKeyword);
     for _ in 0..=MAX_TOKENS {
@@ -64,6 +79,12 @@ fn check_shape(parser: &mut Parser) -> Traced<()> {
         match token {
             Token::EOF if around.is_empty() => return Ok(()),
             Token::EOF => return Err(Refusal::Unparsable),
+            Token::LParen
+                if height.operators + height.tallest_bracket > MAX_BEFORE_OUTER_JOIN_MARK
+                    && parser.peek_tokens() == [Token::LParen, Token::Plus, Token::RParen] =>
+            {
+                return Err(Refusal::TooDeep);
+            }
             Token::LParen | Token::LBracket | Token::LBrace => {
                 // `INT[][]…` and `a{1}{1}…` chain by brackets alone.
                 height.operators += usize::from(*token != Token::LParen);
@@ -87,10 +108,11 @@ fn check_shape(parser: &mut Parser) -> Traced<()> {
                 Keyword::NoKeyword => {}
                 Keyword::SELECT | Keyword::VALUES => queries += 1,
                 Keyword::UNION | Keyword::EXCEPT | Keyword::INTERSECT | Keyword::MINUS => {
-                    height.clauses += 1;
+                    height.add_set_operation(keyword);
                 }
-                Keyword::JOIN | Keyword::PIVOT | Keyword::UNPIVOT | Keyword::MATCH_RECOGNIZE => {
-                    height.clauses += JOIN_WEIGHT;
+                Keyword::JOIN if joins_nest => height.clauses += JOIN_WEIGHT,
+                Keyword::PIVOT | Keyword::UNPIVOT | Keyword::MATCH_RECOGNIZE => {
+                    height.clauses += PIVOT_WEIGHT;
                 }
                 _ => height.operators += usize::from(parser.get_next_precedence() != Ok(0)),
             },
