@@ -3,7 +3,7 @@
 use sqlparser::ast::Statement;
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
-use sqlparser::tokenizer::{Token, Tokenizer};
+use sqlparser::tokenizer::{Token, TokenWithSpan, Tokenizer};
 
 use crate::dialect::System;
 use crate::limits::{MAX_BYTES, MAX_CHAIN, MAX_NESTING, MAX_QUERIES, MAX_TOKENS, Refusal, Traced};
@@ -24,7 +24,10 @@ pub fn statements(sql: &str, system: System) -> Traced<Vec<Statement>> {
     }
     let grammar = system.grammar();
     let tokens = Tokenizer::new(grammar, sql).tokenize_with_location();
-    let tokens = tokens.map_err(|_| Refusal::Unparsable)?;
+    let mut tokens = tokens.map_err(|_| Refusal::Unparsable)?;
+    if system == System::MySql {
+        respell_stored_view(&mut tokens);
+    }
     let mut measured = Parser::new(grammar).with_tokens_with_locations(tokens);
     check_shape(&mut measured, !grammar.supports_left_associative_joins_without_parens())?;
     let parser = Parser::new(grammar).with_recursion_limit(MAX_NESTING);
@@ -34,6 +37,27 @@ pub fn statements(sql: &str, system: System) -> Traced<Vec<Statement>> {
             _ => Refusal::Unparsable,
         }
     })
+}
+
+/// MySQL stores views with `!` for NOT and `CAST(a AS char charset utf8)`, which the parser lacks.
+fn respell_stored_view(tokens: &mut Vec<TokenWithSpan>) {
+    let is = |token: &TokenWithSpan, keyword| matches!(&token.token, Token::Word(it) if it.keyword == keyword);
+    tokens.retain(|token| !matches!(token.token, Token::Whitespace(_)));
+    let mut kept = Vec::with_capacity(tokens.len());
+    for mut token in tokens.drain(..) {
+        if token.token == Token::ExclamationMark {
+            token.token = Token::make_keyword("NOT");
+        }
+        if token.token == Token::RParen
+            && let [.., kind, charset, _] = kept.as_slice()
+            && is(charset, Keyword::CHARSET)
+            && (is(kind, Keyword::CHAR) || kind.token == Token::RParen)
+        {
+            kept.truncate(kept.len() - 2);
+        }
+        kept.push(token);
+    }
+    *tokens = kept;
 }
 
 /// An upper bound on the height of the tree that the tokens within one pair of brackets give.

@@ -107,3 +107,12 @@ fn pivots_name_their_columns() {
     T.of("snowflake").check("SELECT * FROM t PIVOT (sum(b) FOR c IN (ANY))", "t.a>a t?construct");
     T.check("SELECT * FROM t UNPIVOT (v FOR k IN (b, c))", "t.a>a t.b>v t.c>v");
 }
+
+#[test]
+fn a_view_is_read_as_mysql_stores_it() {
+    let sql = "with x as (select `raw`.`t`.`a` AS `a`,`raw`.`t`.`b` AS `b` from `raw`.`t`)select
+        cast(`x`.`a` as char charset utf8mb4) AS `text`,`x`.`a` + interval 1 day AS `next`,
+        group_concat(distinct convert(`raw`.`u`.`d` using latin1) separator ';') AS `all`
+        from (`x` left join `raw`.`u` on(`raw`.`u`.`a` = `x`.`b`)) where !exists(select 1 limit 1)";
+    TU.of("mysql").check(sql, "t.a>text t.a>next u.d>all t.b u.a");
+}
