@@ -56,12 +56,16 @@ pub fn npm_packages(folder: &str) -> Result<()> {
 
 /// The folder of programs of a Python environment that holds the tests' packages.
 pub fn python_programs() -> Result<PathBuf> {
-    let (list, home) =
-        (project::root().join("tests/requirements.txt"), project::target().join("python"));
+    python_environment("python", "tests/requirements.txt")
+}
+
+/// The folder of programs of the Python environment `name`, which holds the packages in `list`.
+pub fn python_environment(name: &str, list: &str) -> Result<PathBuf> {
+    let (list, home) = (project::root().join(list), project::target().join(name));
     let programs = home.join("bin");
     folder::refresh(&home, &fs::read(&list)?, || {
         run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(&home))
-            .context("the tests need Python 3.10 or later, with its venv module")?;
+            .context("this needs Python 3.10 or later, with its venv module")?;
         run(Command::new(programs.join("pip"))
             .args(["install", "--quiet", "--requirement"])
             .arg(&list))

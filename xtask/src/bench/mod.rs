@@ -5,6 +5,7 @@ mod measure;
 mod relevance;
 mod report;
 mod search;
+mod sql;
 
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -20,15 +21,18 @@ pub struct Options {
     search: search::Options,
     #[command(flatten, next_help_heading = "relevance")]
     relevance: relevance::Options,
+    #[command(flatten, next_help_heading = "sql")]
+    sql: sql::Options,
 }
 
 type Benchmark = fn(&Options) -> Result<()>;
 
-const BENCHMARKS: [(&str, Benchmark); 4] = [
+const BENCHMARKS: [(&str, Benchmark); 5] = [
     ("search", |options| search::run(&options.search, options.seed)),
     ("hybrid", |options| search::hybrid::run(&options.search, options.seed)),
     ("grants", |options| search::grants::run(&options.search, options.seed)),
     ("relevance", |options| relevance::run(&options.relevance)),
+    ("sql", |options| sql::run(&options.sql)),
 ];
 
 pub fn run(options: &Options) -> Result<()> {
