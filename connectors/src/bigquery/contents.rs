@@ -145,6 +145,9 @@ impl Contents<'_> {
 
     fn table(&self, id: EntryId, path: &str, resource: &Value) -> Result<Crawled> {
         let mut found = table::describe(id, resource, &|tag| self.tags.name(tag))?;
+        if found.entry.kind.value().is_some_and(|kind| kind == "table") {
+            self.history.writes.describe(&mut found);
+        }
         if !self.reads_row_policies {
             row_policies::mark_unread(&mut found, resource);
         } else if row_policies::are_possible(resource) {

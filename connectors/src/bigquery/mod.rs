@@ -11,6 +11,7 @@ mod row_policies;
 pub mod saved;
 mod table;
 mod usage;
+mod writes;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use cairn_readers::google::{self, Api, Client};

@@ -1,5 +1,7 @@
 //! A table or view as an entry.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use cairn_shared::crawled::{Crawled, Details, Figures};
 use cairn_shared::id::EntryId;
@@ -7,6 +9,7 @@ use serde_json::Value;
 
 use super::columns::{self, TagNames};
 use super::names;
+use crate::files;
 use crate::google::{Resource, duration};
 
 const EXPIRES: &str = "Expires";
@@ -18,9 +21,7 @@ pub fn describe(id: EntryId, table: &Value, tag_names: TagNames) -> Result<Crawl
     let mut found = table.entry(id, if is_view { "view" } else { "table" });
     found.entry.columns = columns::of_table(table, tag_names)?;
 
-    let base = ["/snapshotDefinition", "/cloneDefinition"].iter().find_map(|at| table.pointer(at));
-    let base = base.and_then(|base| names::referenced_table(base.get("baseTableReference")?));
-    found.upstream.extend(base.filter(|base| *base != found.entry.id));
+    found.upstream = upstream(&found.entry.id, table);
 
     let details = &mut found.details;
     details.fact("Kind", special_kind(kind, table).map(str::to_owned));
@@ -29,7 +30,7 @@ pub fn describe(id: EntryId, table: &Value, tag_names: TagNames) -> Result<Crawl
     outside_storage(details, table);
     details.fact("Refreshed", refresh(table));
     details.fact("Dialect", table.is_set("/view/useLegacySql").then(|| "legacy SQL".to_owned()));
-    details.sql = table.string("/view/query").or(table.string("/materializedView/query"));
+    details.sql = definition(table).map(str::to_owned);
     details.url = names::console_url(&found.entry.id);
 
     // BigQuery gives these no rows and no bytes, whatever they show.
@@ -43,6 +44,24 @@ pub fn describe(id: EntryId, table: &Value, tag_names: TagNames) -> Result<Crawl
         };
     }
     Ok(found)
+}
+
+fn definition(table: &Value) -> Option<&str> {
+    table.text("/view/query").or(table.text("/materializedView/query"))
+}
+
+/// A copy's base table, the tables of a view, or the files of an external table.
+fn upstream(id: &EntryId, table: &Value) -> Vec<EntryId> {
+    let base = ["/snapshotDefinition", "/cloneDefinition"].iter().find_map(|at| table.pointer(at));
+    let base = base.and_then(|base| names::referenced_table(base.get("baseTableReference")?));
+    let sql = definition(table).filter(|_| !table.is_set("/view/useLegacySql"));
+    let read = sql.and_then(names::read_by).unwrap_or_default();
+    let read = read.iter().filter_map(|name| names::named_in_view(id, name));
+    let mut addresses = table.texts("/externalDataConfiguration/sourceUris");
+    addresses.extend(table.text("/biglakeConfiguration/storageUri"));
+    let stored = addresses.into_iter().filter_map(files::entry_at);
+    let all: BTreeSet<_> = base.into_iter().chain(read).chain(stored).collect();
+    all.into_iter().filter(|other| other != id).collect()
 }
 
 /// Lets the newest shard stand for all. What holds for it alone would change the entry daily.

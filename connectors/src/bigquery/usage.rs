@@ -1,4 +1,4 @@
-//! Who queried what, from the history of jobs. The text of a query is never fetched.
+//! Who queried what, from the history of jobs.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -11,13 +11,15 @@ use cairn_shared::id::{EntryId, url_encode};
 use chrono::{TimeDelta, Utc};
 use serde_json::Value;
 
+use super::writes::Writes;
 use super::{Options, names};
 use crate::Sink;
 use crate::google::Resource;
 
 const FIELDS: &str = "nextPageToken,unreachable,jobs(jobReference/jobId,user_email,\
-    principal_subject,errorResult/reason,statistics(creationTime,numChildJobs,\
-    query(referencedTables,referencedLogicalViews,referencedRoutines)))";
+    principal_subject,errorResult/reason,configuration/query(query,destinationTable),\
+    statistics(creationTime,numChildJobs,query(statementType,ddlTargetTable,referencedTables,\
+    referencedLogicalViews,referencedRoutines)))";
 /// A script's statements take a call of their own, which counts as this many jobs.
 const JOBS_A_SCRIPT: usize = 50;
 const SHOWN_USERS: usize = 20;
@@ -27,6 +29,7 @@ pub struct History {
     /// Fewer than asked for, if the jobs were too many.
     days: u32,
     reads: HashMap<EntryId, BTreeMap<String, UserUsage>>,
+    pub writes: Writes,
 }
 
 impl History {
@@ -37,7 +40,8 @@ impl History {
         sink: &mut dyn Sink,
     ) -> Result<Self> {
         let days = options.usage_days.into();
-        let mut history = Self { project: project.clone(), days, reads: HashMap::new() };
+        let writes = Writes::new(project);
+        let mut history = Self { project: project.clone(), days, reads: HashMap::new(), writes };
         if days == 0 {
             return Ok(history);
         }
@@ -47,7 +51,7 @@ impl History {
         }
         for project in projects {
             if let Err(error) = history.add_project(client, project, options) {
-                let error = error.context("usage is missing or too low");
+                let error = error.context("usage and lineage are missing or incomplete");
                 sink.missed(format_args!("the jobs of {project}"), None, &error)?;
             }
         }
@@ -100,8 +104,10 @@ impl History {
                         spent += 1;
                         self.add_job(statement);
                     }
+                    self.writes.add(job, statements.items("/jobs"));
                 } else {
                     self.add_job(job);
+                    self.writes.add(job, [job]);
                 }
             }
         }
@@ -139,13 +145,10 @@ fn script_id(job: &Value) -> Option<&str> {
     job.text("/jobReference/jobId")
 }
 
-/// A set, so that a query over a month of shards counts once.
 fn entries_read(job: &Value) -> BTreeSet<EntryId> {
-    let tables = job.items("/statistics/query/referencedTables");
-    let views = job.items("/statistics/query/referencedLogicalViews");
     let routines = job.items("/statistics/query/referencedRoutines").filter_map(|routine| {
         let part = |at| routine.text(at);
         names::id(&[part("/projectId")?, part("/datasetId")?, part("/routineId")?]).ok()
     });
-    tables.chain(views).filter_map(names::referenced_table).chain(routines).collect()
+    names::referenced_by(job).into_iter().chain(routines).collect()
 }

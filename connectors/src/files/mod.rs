@@ -3,6 +3,7 @@
 mod data_set;
 mod describe;
 mod listing;
+mod locating;
 mod naming;
 mod options;
 mod report;
@@ -20,6 +21,7 @@ use cairn_shared::id::EntryId;
 use url::Url;
 
 use self::listing::Files;
+pub(crate) use self::locating::entry_at;
 use self::options::Options;
 use self::report::Report;
 use self::walk::{Role, Walk};

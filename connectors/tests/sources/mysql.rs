@@ -13,6 +13,11 @@ const SHOP: &str = "
     CREATE TABLE `order.v2` (customer int unsigned, FOREIGN KEY (customer) REFERENCES customers (id));
     CREATE TABLE visits (day date, page text) PARTITION BY HASH (year(day)) PARTITIONS 3;
     CREATE VIEW buyers AS SELECT email FROM customers, `order.v2` WHERE id = customer;
+    CREATE VIEW seen AS WITH days AS (SELECT day, count(*) n FROM visits GROUP BY day)
+        SELECT n, day + INTERVAL 1 DAY AS next,
+            group_concat(DISTINCT email ORDER BY id SEPARATOR ';') AS emails,
+            cast(n AS char) AS text, convert(email USING latin1) AS narrow
+        FROM days LEFT JOIN customers ON id = n WHERE NOT EXISTS (SELECT 1 FROM buyers);
     CREATE SEQUENCE numbers;
     CREATE TABLE gone (id int); CREATE VIEW broken AS SELECT id FROM gone; DROP TABLE gone;
 ";
@@ -29,7 +34,14 @@ fn a_database_is_read_despite_a_broken_view_and_a_locked_table() {
     let (customers, orders) = ("mysql:shop.customers", "mysql:shop.`order.v2`");
     assert_eq!(
         crawl.ids(),
-        ["mysql:shop", "mysql:shop.buyers", customers, orders, "mysql:shop.visits"]
+        [
+            "mysql:shop",
+            "mysql:shop.buyers",
+            customers,
+            orders,
+            "mysql:shop.seen",
+            "mysql:shop.visits"
+        ]
     );
     assert_eq!(crawl.listed, Some(Listed::Everything));
     let expected = json!({"id": customers, "type": "table", "description": "Who buys", "columns": [
@@ -44,6 +56,9 @@ fn a_database_is_read_despite_a_broken_view_and_a_locked_table() {
     assert_eq!(record(visits)["columns"][0]["labels"], json!({"partition": "hash"}));
     let buyers = crawl.get("mysql:shop.buyers");
     assert_eq!(upstream(buyers), [customers, orders]);
+    let seen = crawl.get("mysql:shop.seen");
+    let read = ["mysql:shop.buyers", customers, "mysql:shop.visits"];
+    assert_eq!(upstream(seen), read, "{:?}", seen.details.sql);
     assert!(buyers.entry.description.is_absent() && buyers.details.sql.is_some());
     assert_eq!(problem_places(&crawl), ["broken"]);
     assert_eq!(crawl.problems[0].spares, Some("mysql:shop.broken".parse().unwrap()));

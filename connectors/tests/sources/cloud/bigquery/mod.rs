@@ -2,6 +2,7 @@
 
 mod corpus;
 mod entries;
+mod lineage;
 mod listing;
 mod policies;
 mod usage;

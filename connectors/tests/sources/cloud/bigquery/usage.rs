@@ -6,9 +6,9 @@ use chrono::{TimeDelta, Utc};
 use super::*;
 use crate::cloud::google_stand_in::ALWAYS;
 
-const JOBS: &str = "/bigquery/v2/projects/shop/jobs";
+pub const JOBS: &str = "/bigquery/v2/projects/shop/jobs";
 
-fn job(user: &str, days_ago: i64, tables: &[&str]) -> Value {
+pub fn job(user: &str, days_ago: i64, tables: &[&str]) -> Value {
     let at = (Utc::now() - TimeDelta::days(days_ago) - TimeDelta::hours(1)).timestamp_millis();
     let query = json!({"referencedTables": Vec::from_iter(tables.iter().map(|t| reference(t)))});
     json!({"user_email": user, "statistics": {"creationTime": at.to_string(), "query": query}})
