@@ -147,6 +147,9 @@ pub struct EdgeAccount {
     #[cfg_attr(feature = "schema", schema(value_type = Option<String>, format = DateTime))]
     pub last_seen: Option<Time>,
     pub last_run: Option<LastRun>,
+    /// Those that were drawn by hand.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub columns: Vec<ColumnPair>,
     /// For the readers and stewards of what it writes.
     pub sql: Vec<String>,
     /// Whether it has SQL that the caller may not see.

@@ -59,13 +59,13 @@ pub fn python_programs() -> Result<PathBuf> {
     python_environment("python", "tests/requirements.txt")
 }
 
-/// The folder of programs of an environment that holds the packages of one list.
+/// The folder of programs of the Python environment `name`, which holds the packages in `list`.
 pub fn python_environment(name: &str, list: &str) -> Result<PathBuf> {
     let (list, home) = (project::root().join(list), project::target().join(name));
     let programs = home.join("bin");
     folder::refresh(&home, &fs::read(&list)?, || {
         run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(&home))
-            .context("the tests need Python 3.10 or later, with its venv module")?;
+            .context("this needs Python 3.10 or later, with its venv module")?;
         run(Command::new(programs.join("pip"))
             .args(["install", "--quiet", "--requirement"])
             .arg(&list))

@@ -107,8 +107,8 @@ fn actions(state: State, edge: &Arc<Edge>, has_columns: bool) -> AnyView {
     let is_drawn = edge.accounts.iter().any(|it| it.origin == EdgeOrigin::Hand && it.job.is_none());
     let (paired, removed) = (edge.clone(), edge.clone());
     let pair = glyph_button("button", Glyph::PENCIL, "Pair columns", move || {
-        let known = if is_drawn { paired.columns.as_slice() } else { &[] };
-        by_hand::draw(&paired.to.id, Some(&paired.from), known);
+        let known = Vec::from_iter(paired.accounts.iter().flat_map(|it| it.columns.clone()));
+        by_hand::draw(&paired.to.id, Some(&paired.from), &known);
     });
     let remove = glyph_button("button danger", Glyph::TRASH, "Remove", move || {
         by_hand::remove(&removed, scope::unselected(&state.here()).href())

@@ -14,8 +14,8 @@ use crate::tree::Key;
 use crate::view::View;
 
 fn bare(origin: EdgeOrigin) -> EdgeAccount {
-    let (source, job, last_seen, last_run, sql, sql_withheld) = Default::default();
-    EdgeAccount { origin, source, job, last_seen, last_run, sql, sql_withheld }
+    let (source, job, last_seen, last_run, columns, sql, sql_withheld) = Default::default();
+    EdgeAccount { origin, source, job, last_seen, last_run, columns, sql, sql_withheld }
 }
 
 fn with_sql(account: EdgeAccount, sql: Vec<String>, may_see: bool) -> EdgeAccount {
@@ -68,7 +68,11 @@ impl View<'_> {
             }));
         }
         if row.source.is_empty() {
-            return Ok(Some(EdgeAccount { last_seen: row.drawn, ..bare(EdgeOrigin::Hand) }));
+            return Ok(Some(EdgeAccount {
+                last_seen: row.drawn,
+                columns: row.columns,
+                ..bare(EdgeOrigin::Hand)
+            }));
         }
         let sql = if row.teller == to { self.crawled_sql(&row.source, to)? } else { Vec::new() };
         let last_seen = self.confirmed(&row.source, row.teller)?;

@@ -24,7 +24,7 @@ fn lineage_is_a_tree_and_impact_a_list() {
     );
     let list = run("impact ID");
     assert_eq!(
-        Vec::from_iter(list.lines().skip(1).map(|line| &line[..8])),
+        Vec::from_iter(list.lines().skip(1).map(|line| line.get(..8).unwrap())),
         ["1      b", "1      d", "2      c"]
     );
     assert_eq!(run("impact ID --csv").lines().count(), 4);
