@@ -119,6 +119,20 @@ fn more_views_than_are_defined_at_once_all_have_their_sql() {
 }
 
 #[test]
+fn a_view_that_reads_a_function_says_that_its_lineage_is_incomplete() {
+    let Some(server) = Postgres::start() else { return };
+    let make = "CREATE SCHEMA raw; CREATE TABLE raw.t (id int);
+        CREATE FUNCTION raw.f() RETURNS SETOF int LANGUAGE sql AS 'SELECT id FROM raw.t';
+        CREATE VIEW hidden AS SELECT * FROM raw.f(); CREATE VIEW plain AS SELECT abs(id) FROM raw.t;";
+    server.sql("postgres", make);
+    let crawl =
+        Crawl::of(&Config { only: vec!["public".into()], ..at(server.url("postgres")) }).unwrap();
+    let fact = |view: &str| crawl.fact(&format!("postgres:postgres.public.{view}"), "Lineage");
+    assert_eq!(fact("hidden"), Some("reads the function raw.f, whose tables are not known"));
+    assert_eq!(fact("plain"), None);
+}
+
+#[test]
 fn credentials_come_from_the_usual_places() {
     let Some(server) = Postgres::start() else { return };
     server.sql("postgres", r"CREATE ROLE ana LOGIN PASSWORD 'a:b\c/?'");

@@ -3,7 +3,7 @@
 //! Each query scans one catalog table, and the joining is done here: just after many tables were
 //! made the planner's statistics are stale, and it can pick a join that takes minutes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Result, anyhow, bail};
 use postgres::fallible_iterator::FallibleIterator;
@@ -51,8 +51,14 @@ const PARTITION_KEYS: &str = "
 const VIEW_READS: &str = "
     SELECT ev_class, ARRAY(
         SELECT DISTINCT refobjid FROM pg_depend WHERE classid = 'pg_rewrite'::regclass
-            AND objid = r.oid AND refclassid = 'pg_class'::regclass AND refobjid <> ev_class)
+            AND objid = r.oid AND refclassid = 'pg_class'::regclass AND refobjid <> ev_class),
+        ARRAY(SELECT refobjid FROM pg_depend WHERE classid = 'pg_rewrite'::regclass
+            AND objid = r.oid AND refclassid = 'pg_proc'::regclass)
     FROM pg_rewrite r WHERE ev_type = '1'";
+/// Without the immutable ones in C, which extensions bring by the hundred and which read no table.
+const FUNCTIONS: &str = "
+    SELECT oid, pronamespace, proname FROM pg_proc
+    WHERE oid = ANY($1) AND (provolatile <> 'i' OR probin IS NULL)";
 
 /// The server's own words, without the driver's around them.
 pub fn plain(error: postgres::Error) -> anyhow::Error {
@@ -195,7 +201,37 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn read_views(&mut self) -> Result<()> {
+    /// `calls` has each view with its functions, whose bodies hide what they read.
+    fn note_functions(
+        &mut self,
+        calls: &[(Oid, Vec<Oid>)],
+        schemas: &HashMap<Oid, String>,
+    ) -> Result<()> {
+        let called = calls.iter().flat_map(|(_, functions)| functions).copied().collect();
+        let mut names = HashMap::<Oid, String>::new();
+        each_row(&mut self.transaction, FUNCTIONS, Some(called), |row| {
+            if let Some(schema) = schemas.get(&row.try_get(1)?) {
+                let name: &str = row.try_get(2)?;
+                names.insert(row.try_get(0)?, dotted([schema.as_str(), name]));
+            }
+            Ok(())
+        })?;
+        for (oid, functions) in calls {
+            let own: BTreeSet<_> =
+                functions.iter().filter_map(|it| names.get(it)).cloned().collect();
+            let Some(view) = self.relations.get_mut(oid).filter(|_| !own.is_empty()) else {
+                continue;
+            };
+            let noun = if own.len() == 1 { "function" } else { "functions" };
+            let own = Vec::from_iter(own).join(", ");
+            view.details
+                .fact("Lineage", format!("reads the {noun} {own}, whose tables are not known"));
+        }
+        Ok(())
+    }
+
+    fn read_views(&mut self, schemas: &HashMap<Oid, String>) -> Result<()> {
+        let mut calls: Vec<(Oid, Vec<Oid>)> = Vec::new();
         let mut reads: Vec<(Oid, Vec<Oid>)> = Vec::new();
         for row in self.transaction.query(VIEW_READS, &[]).map_err(plain)? {
             let (oid, tables): (Oid, Vec<Oid>) = (row.try_get(0)?, row.try_get(1)?);
@@ -204,8 +240,10 @@ impl Reader<'_> {
             if let Some(view) = self.relations.get_mut(&oid) {
                 view.reads = paths;
                 reads.push((oid, tables));
+                calls.push((oid, row.try_get(2)?));
             }
         }
+        self.note_functions(&calls, schemas)?;
         views::define(&mut self.transaction, &reads, &mut self.relations).map_err(plain)
     }
 }
@@ -235,7 +273,7 @@ pub fn read(client: &mut Client, only: &[String]) -> Result<Vec<Object>> {
     let mut reader = Reader { transaction, relations, paths, partitions };
     reader.read_relations(&schemas, only)?;
     reader.read_columns()?;
-    reader.read_views()?;
+    reader.read_views(&schemas)?;
     objects.extend(reader.relations.into_values());
     Ok(objects)
 }
