@@ -67,6 +67,7 @@ pub struct Node {
     pub identifier: Option<String>,
     pub version: Option<Value>,
     pub description: Option<String>,
+    pub package_name: Option<String>,
     pub original_file_path: Option<String>,
     pub language: Option<String>,
     pub compiled_code: Option<String>,

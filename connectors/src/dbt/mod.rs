@@ -2,6 +2,7 @@
 
 mod artifacts;
 mod columns;
+mod compiled;
 mod exposures;
 mod nodes;
 mod outcomes;
@@ -102,7 +103,8 @@ impl Connector for Dbt {
     }
 
     fn crawl(&self, _root: &str, sink: &mut dyn Sink) -> Result<Listed> {
-        let manifest: Manifest = json_file::read(&self.manifest)?;
+        let mut manifest: Manifest = json_file::read(&self.manifest)?;
+        compiled::fill(&mut manifest, self.folder(), sink)?;
         // Going on without a broken one could change how ids are spelled.
         let catalog = artifact(self.folder(), "catalog").map(|path| json_file::read(&path));
         let catalog: Catalog = catalog.transpose()?.unwrap_or_default();

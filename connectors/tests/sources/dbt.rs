@@ -191,3 +191,37 @@ fn a_project_is_one_source_by_any_path_and_says_what_it_lacks() {
     fs::remove_dir_all(target).unwrap();
     assert!(failure(&at(&project)).contains("run `dbt docs generate`"));
 }
+
+#[test]
+fn sql_that_the_manifest_lacks_comes_from_the_compiled_folder_alone() {
+    let project = project("postgres");
+    let (models, outside) =
+        (project.path().join("target/compiled/shop/models"), project.path().join("x.sql"));
+    fs::create_dir_all(&models).unwrap();
+    fs::write(models.join("a.sql"), "select 2\n").unwrap();
+    fs::write(&outside, "select 3").unwrap();
+    let model = |name, path: &str, code: Option<&str>| {
+        node(
+            "model",
+            name,
+            json!({"package_name": "shop", "original_file_path": path, "compiled_code": code}),
+        )
+    };
+    let nodes = json!({
+        "a": model("a", "models/a.sql", None),
+        "b": model("b", "models\\a.sql", None),
+        "c": model("c", "models/a.sql", Some("select 1")),
+        "d": model("d", "models/absent.sql", None),
+        "e": model("e", "../../../x.sql", None),
+        "f": model("f", outside.to_str().unwrap(), None),
+    });
+    write(
+        project.path(),
+        "manifest.json",
+        &json!({"metadata": {"adapter_type": "postgres"}, "nodes": nodes}),
+    );
+    let crawl = Crawl::of(&at(&project)).unwrap();
+    let sql: Vec<_> = crawl.found.iter().map(|found| found.details.sql.as_deref()).collect();
+    assert_eq!(sql, [Some("select 2"), Some("select 2"), Some("select 1"), None, None, None]);
+    assert_eq!(crawl.problems, []);
+}
