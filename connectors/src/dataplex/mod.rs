@@ -33,15 +33,31 @@ fn is_import_file(path: &Path) -> bool {
         || head.trim().is_empty() && json_file::is_named(path, &["jsonl"])
 }
 
-/// The file itself, or a folder's files if all are import files. It stops at the first that is not.
+/// The file itself, or a folder's import files. A folder with other JSON Lines, or with folders,
+/// holds data.
 fn import_files(path: &Path) -> Option<Vec<PathBuf>> {
     let Ok(listing) = path.read_dir() else {
         return is_import_file(path).then(|| vec![path.to_owned()]);
     };
-    let shown =
-        listing.flatten().filter(|it| !it.file_name().to_string_lossy().starts_with(['.', '_']));
-    let files = shown.map(|file| Some(file.path()).filter(|path| is_import_file(path)));
-    let mut files: Vec<_> = files.collect::<Option<_>>()?;
+    let is_shown = |name: &str| !name.starts_with(['.', '_']) && !name.ends_with(".request.json");
+    let shown = listing.flatten().filter(|it| is_shown(&it.file_name().to_string_lossy()));
+    let (mut files, mut others) = (Vec::new(), Vec::new());
+    for path in shown.map(|it| it.path()) {
+        if json_file::is_named(&path, &["jsonl", "ndjson"]) {
+            files.push(is_import_file(&path).then_some(path)?);
+        } else {
+            others.push((!path.is_dir()).then_some(path)?);
+        }
+    }
+    // An empty file is too little to pass over the others for.
+    let is_sure = files.iter().any(|file| items::starts_import_file(&json_file::head(file)));
+    for path in others {
+        if is_import_file(&path) {
+            files.push(path);
+        } else if !is_sure {
+            return None;
+        }
+    }
     files.sort_unstable();
     Some(files).filter(|files| !files.is_empty())
 }

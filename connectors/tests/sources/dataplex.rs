@@ -139,3 +139,18 @@ fn an_empty_file_is_an_error_and_ordinary_data_is_left_alone() {
     fs::write(&data, r#"{"entry": {"name": "Ana"}}"#).unwrap();
     assert_eq!([import.as_path(), &data, folder.path()].map(is_import), [true, false, false]);
 }
+
+#[test]
+fn other_files_beside_import_files_are_ignored() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("out.request.json"), r#"{"import_spec": {}}"#).unwrap();
+    fs::write(folder.path().join("notes.csv"), "id\n1\n").unwrap();
+    fs::write(folder.path().join("out.jsonl"), "").unwrap();
+    assert_eq!(open(&at(&folder)).unwrap().about().kind, "Files");
+    fs::write(folder.path().join("out.jsonl"), item("a", json!({}))).unwrap();
+    assert_eq!(Crawl::of(&at(&folder)).unwrap().ids(), ["dataplex:p.eu.g.a"]);
+
+    let Some(public) = corpus("dataplex/import") else { return };
+    let crawl = Crawl::of(&at(public)).unwrap();
+    assert_eq!((crawl.found.len(), crawl.problems), (129, vec![]));
+}
