@@ -14,7 +14,7 @@ use flate2::read::MultiGzDecoder;
 use crate::store::Store;
 
 /// What guesses about a file's form are made from.
-const HEAD_BYTES: u64 = 64 << 10;
+pub(crate) const HEAD_BYTES: u64 = 64 << 10;
 const LARGEST_FETCH: u64 = 4 << 20;
 
 #[derive(Clone)]

@@ -1,5 +1,7 @@
 //! Which reader a file needs, and what a user may say in place of its guesses.
 
+use std::fmt;
+
 use anyhow::{Context, Result, ensure};
 use encoding_rs::Encoding;
 use serde::Deserialize;
@@ -11,7 +13,18 @@ use crate::{avro, grid, json, parquet};
 /// How much of one file's text is read to find its types.
 pub const SAMPLE_BYTES: u64 = 64 << 20;
 
-/// In the order in which files of one stem claim it as their name.
+/// The error for a file with nothing in it, which is no fault in one part of many.
+#[derive(Debug)]
+pub struct Empty;
+
+impl fmt::Display for Empty {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("it is empty")
+    }
+}
+
+impl std::error::Error for Empty {}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Format {
     Csv,
@@ -56,7 +69,7 @@ impl Format {
     /// The file's tables: one for each sheet of a workbook, and none for a JSON document. Types
     /// that the file does not state come from its first `sample` bytes of text.
     pub fn read(self, file: &StoredFile, hints: &Hints, sample: u64) -> Result<Vec<Schema>> {
-        ensure!(file.bytes > 0, "it is empty");
+        ensure!(file.bytes > 0, Empty);
         contained(|| match self {
             Self::Csv => Ok(vec![grid::delimited::read(file, hints, sample)?]),
             Self::Parquet => Ok(vec![parquet::read(file)?]),

@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use crate::file::{StoredFile, peek};
-use crate::format::Hints;
+use crate::format::{Empty, Hints};
 use crate::grid::Spelling;
 use crate::schema::{Field, Kind, Schema};
 
@@ -28,6 +28,8 @@ pub(crate) fn read(
 ) -> Result<Option<Schema>> {
     let (head, text) = peek(file.text(hints.encoding()?)?)?;
     let head = head.trim_ascii_start();
+    ensure!(may_be_document || !head.is_empty(), Empty);
+    ensure!(!head.starts_with(b"<"), "it holds HTML or XML, such as an error page, and no JSON");
     let is_array = head.starts_with(b"[");
     let line_end = head.iter().position(|byte| b"\r\n".contains(byte));
     let first_line = line_end.and_then(|end| head.get(..end)).map(<[u8]>::trim_ascii_end);

@@ -11,6 +11,7 @@ use cairn_shared::limits::ID_SEGMENTS;
 use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 
+use super::ignored::Ignored;
 use super::listing::{DataFile, Files};
 use super::naming::{is_nameless, is_numbered, key_and_value};
 
@@ -30,6 +31,7 @@ pub(super) struct DataSet {
     pub partitions: u64,
     /// What could not be listed or opened, by path.
     pub faults: Vec<(String, anyhow::Error)>,
+    pub ignored: Ignored,
 }
 
 impl DataSet {
@@ -37,6 +39,10 @@ impl DataSet {
         let mut set = Self::default();
         files.into_iter().for_each(|file| set.add(file));
         set
+    }
+
+    pub(super) fn is_table(&self) -> bool {
+        self.files > 0 || !self.faults.is_empty()
     }
 
     fn failed(path: String, error: anyhow::Error) -> Self {
@@ -65,6 +71,7 @@ impl DataSet {
         self.modified = self.modified.max(other.modified);
         merge(&mut self.keys, other.keys);
         self.partitions += other.partitions;
+        self.ignored.absorb(other.ignored);
         self.faults.extend(other.faults);
         self.faults.truncate(FAULTS_TOLD);
     }
@@ -140,6 +147,7 @@ impl Gathering<'_> {
         (in_hive || is_plain).then_some(())?;
 
         let mut set = DataSet::of(listing.files);
+        set.ignored = listing.ignored;
         set.partitions = u64::from(set.files > 0);
         for (name, cause) in listing.closed {
             set.absorb(DataSet::failed(join(path, &name), anyhow!(cause)));

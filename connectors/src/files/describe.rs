@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use cairn_readers::file::StoredFile;
-use cairn_readers::format::{Format, SAMPLE_BYTES};
+use cairn_readers::format::{Empty, Format, SAMPLE_BYTES};
 use cairn_readers::iceberg;
 use cairn_readers::schema::{Field, Schema, columns, mark_partition, merge};
 use cairn_readers::table::Table;
@@ -15,6 +14,7 @@ use rayon::prelude::*;
 
 use super::data_set::DataSet;
 use super::listing::{DataFile, Files};
+use super::naming::is_part;
 use super::report::Outcome;
 
 /// The files of a table share this much of what is read, with [`SAMPLE_BYTES`] for one at most.
@@ -23,6 +23,8 @@ const TABLE_SAMPLE_BYTES: u64 = 4 * SAMPLE_BYTES;
 pub(super) struct Folder {
     pub id: EntryId,
     pub path: String,
+    /// What the names of its files are compared with.
+    pub name: String,
     /// The names of its tables and folders.
     pub taken: HashSet<String>,
 }
@@ -48,10 +50,6 @@ impl Opened {
     }
 }
 
-fn stored(files: &Files, file: &DataFile) -> StoredFile {
-    StoredFile { store: files.store.clone(), path: file.path.clone(), bytes: file.bytes }
-}
-
 impl Job {
     pub(super) fn run(mut self, files: &Files) -> Vec<Outcome> {
         let id = self.name.as_ref().map_or(Ok(self.folder.id.clone()), |n| self.folder.id.child(n));
@@ -61,27 +59,31 @@ impl Job {
         };
         let sample = self.set.take_sample();
         if sample.is_empty() && self.set.faults.is_empty() {
-            self.set.faults.push((self.path.clone(), anyhow!("it is empty")));
+            self.set.faults.push((self.path.clone(), Empty.into()));
         }
         let sampled_bytes = sample.iter().fold(0u64, |sum, file| sum.saturating_add(file.bytes));
         let is_whole = sampled_bytes == self.set.bytes;
         let share = SAMPLE_BYTES.min(TABLE_SAMPLE_BYTES / sample.len().max(1) as u64);
         let read = |file: DataFile| {
-            (file.format.read(&stored(files, &file), files.options.hints(&file.path), share), file)
+            (file.format.read(&files.stored(&file), files.options.hints(&file.path), share), file)
         };
 
-        let (mut outcomes, mut opened) = (Vec::new(), Vec::new());
+        let (mut outcomes, mut opened, mut empty) = (Vec::new(), Vec::new(), Vec::new());
         let is_one_file = self.set.files == 1;
         for (schemas, file) in sample.into_par_iter().map(read).collect::<Vec<_>>() {
             match schemas {
                 Ok(schemas) if !schemas.is_empty() => opened.push(Opened { file, schemas }),
-                Ok(_document) if is_one_file => match iceberg::read_lone(&stored(files, &file)) {
+                Ok(_document) if is_one_file => match iceberg::read_lone(&files.stored(&file)) {
                     Ok(table) => outcomes.extend(table.map(|table| found(table, &id, &file.path))),
                     Err(error) => self.set.faults.push((file.path, error)),
                 },
                 Ok(_document) => self.leave_out(&file),
+                Err(error) if error.is::<Empty>() => empty.push((file.path, error)),
                 Err(error) => self.set.faults.push((file.path, error)),
             }
+        }
+        if opened.is_empty() && self.set.faults.is_empty() {
+            self.set.faults = empty;
         }
         let misfits = take_misfits(&mut opened);
         misfits.iter().for_each(|misfit| self.leave_out(&misfit.file));
@@ -117,10 +119,10 @@ impl Job {
         Self { folder, name, path: file.path.clone(), set: DataSet::of([file.clone()]) }
     }
 
-    /// `None` for a file in a partition.
+    /// `None` for a part, and for a file in a partition.
     fn misfit_id(&self, file: &DataFile, given: &mut HashSet<String>) -> Option<EntryId> {
         let parent = file.path.rsplit_once('/').map_or("", |(parent, _)| parent);
-        (parent == self.folder.path).then_some(())?;
+        (parent == self.folder.path && !is_part(file.stem(), &self.folder.name)).then_some(())?;
         let mut is_free =
             |name: &&str| !self.folder.taken.contains(*name) && given.insert((*name).into());
         self.folder.id.child([file.stem(), file.name()].into_iter().find(&mut is_free)?).ok()

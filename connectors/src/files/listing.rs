@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use cairn_readers::delta;
+use cairn_readers::file::StoredFile;
 use cairn_readers::format::Format;
 use cairn_readers::store::{Item, Store, join};
 use cairn_shared::Time;
 
+use super::ignored::Ignored;
 use super::options::Options;
 
 pub(super) struct Files {
@@ -43,11 +45,15 @@ pub(super) struct Listing {
     /// What may be a folder and cannot be entered, each with the cause.
     pub closed: Vec<(String, String)>,
     pub is_delta: bool,
+    pub ignored: Ignored,
 }
 
 impl Listing {
     pub(super) fn is_empty(&self) -> bool {
-        self.files.is_empty() && self.folders.is_empty() && !self.is_delta
+        self.files.is_empty()
+            && self.folders.is_empty()
+            && !self.is_delta
+            && self.ignored.files == 0
     }
 
     fn add(&mut self, folder: &str, item: Item) {
@@ -62,7 +68,7 @@ impl Listing {
                 self.files.push(DataFile { path, format, bytes, modified, fault });
             }
             (None, Some(cause)) => self.closed.push((name, cause)),
-            (None, None) => {}
+            (None, None) => self.ignored.add(join(folder, &name)),
         }
     }
 }
@@ -78,6 +84,10 @@ fn is_hidden(name: &str) -> bool {
 }
 
 impl Files {
+    pub(super) fn stored(&self, file: &DataFile) -> StoredFile {
+        StoredFile { store: self.store.clone(), path: file.path.clone(), bytes: file.bytes }
+    }
+
     pub(super) fn list(&self, folder: &str) -> Result<Listing> {
         let mut listing = Listing::default();
         self.store.list(folder, &mut |item| {

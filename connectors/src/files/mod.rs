@@ -1,17 +1,21 @@
 //! Discovery: the tables that the files of a folder or a bucket make up.
 
+mod clashes;
+mod contents;
 mod data_set;
 mod describe;
+mod ignored;
 mod listing;
 mod naming;
 mod options;
 mod report;
+mod stamps;
 mod walk;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use cairn_readers::format::Format;
 use cairn_readers::store::cloud::{self, Cloud};
 use cairn_readers::store::local::Local;
@@ -19,10 +23,12 @@ use cairn_shared::crawled::{Crawled, Listed};
 use cairn_shared::id::EntryId;
 use url::Url;
 
+use self::contents::Role;
+use self::ignored::{Ignored, OLD_WORKBOOK, is_old_workbook};
 use self::listing::Files;
 use self::options::Options;
 use self::report::Report;
-use self::walk::{Role, Walk};
+use self::walk::Walk;
 use crate::{About, Config, Connector, Root, Sink};
 
 const LOCAL_SYSTEM: &str = "files";
@@ -84,6 +90,7 @@ fn on_this_machine(config: &Config) -> Result<Option<Discovery>> {
         Some((_, stem)) if path.is_file() => {
             (path.parent().unwrap_or(Path::new("/")), stem, Place::File(own_name.to_string()))
         }
+        None if is_old_workbook(&path) => bail!(OLD_WORKBOOK),
         _ => return Ok(None),
     };
     Ok(Some(Discovery {
@@ -147,14 +154,14 @@ impl Connector for Discovery {
             sink.missed(&self.about.place, None, &cause)?;
         }
         let report = Report::new(&self.files, sink, &top, !is_prefix)?;
-        let mut walk = Walk { files: &self.files, report };
+        let mut walk = Walk { files: &self.files, report, ignored: Ignored::default() };
         let listed = if self.only.is_empty() {
             walk.top(&top, role, listing)?;
             if is_prefix { Listed::Within(vec![top]) } else { Listed::Everything }
         } else {
-            Listed::Within(walk.only(&top, &self.only, &listing)?)
+            Listed::Within(walk.only(&top, role, &self.only, listing)?)
         };
-        walk.report.flush()?;
+        walk.finish()?;
         Ok(listed)
     }
 }

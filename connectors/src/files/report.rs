@@ -1,5 +1,7 @@
 //! Reads tables side by side, and hands them to the sink in order, each after its folders.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use cairn_shared::crawled::{CrawlProblem, Crawled};
 use cairn_shared::id::EntryId;
@@ -42,6 +44,10 @@ pub(super) struct Report<'a> {
     top_depth: usize,
     /// The entries on the way to the latest one that need no report as folders.
     settled: Vec<EntryId>,
+    /// The ids that a file shares with a folder that is no table, and whether each is reported.
+    shared: BTreeMap<EntryId, bool>,
+    /// Whether any table was met, readable or not.
+    pub has_tables: bool,
 }
 
 impl<'a> Report<'a> {
@@ -58,7 +64,14 @@ impl<'a> Report<'a> {
             pending: Vec::new(),
             top_depth: top.segments().len(),
             settled: top_is_reported.then(|| top.clone()).into_iter().collect(),
+            shared: BTreeMap::new(),
+            has_tables: false,
         })
+    }
+
+    /// Keeps a file's table from being reported again, as the folder of the same name.
+    pub(super) fn share(&mut self, id: EntryId) {
+        self.shared.insert(id, false);
     }
 
     pub(super) fn read(&mut self, job: Job) -> Result<()> {
@@ -83,7 +96,10 @@ impl<'a> Report<'a> {
         let all: Vec<_> = self.pool.install(|| pending.into_par_iter().map(settle).collect());
         all.into_iter().flatten().try_for_each(|outcome| match outcome {
             Outcome::Found(found) => self.found(*found),
-            Outcome::Problem(problem) => self.sink.problem(problem),
+            Outcome::Problem(problem) => {
+                self.has_tables |= problem.spares.is_some();
+                self.sink.problem(problem)
+            }
             Outcome::Unknown(id) => {
                 self.settle(id);
                 Ok(())
@@ -92,6 +108,10 @@ impl<'a> Report<'a> {
     }
 
     fn settle(&mut self, id: EntryId) {
+        self.has_tables = true;
+        if let Some(is_reported) = self.shared.get_mut(&id) {
+            *is_reported = true;
+        }
         self.settled.retain(|settled| id.is_within(settled) && id != *settled);
         self.settled.push(id);
     }
@@ -102,8 +122,10 @@ impl<'a> Report<'a> {
         let within = ancestors.take_while(|id| id.segments().len() >= self.top_depth);
         let unreported: Vec<_> = within.filter(|id| !self.settled.contains(id)).collect();
         for id in unreported.into_iter().rev() {
-            self.sink.found(Crawled::new(id.clone(), "folder"))?;
-            self.settled.push(id);
+            if self.shared.get(&id) != Some(&true) {
+                self.sink.found(Crawled::new(id.clone(), "folder"))?;
+            }
+            self.settle(id);
         }
         self.settle(found.entry.id.clone());
         self.sink.found(found)

@@ -120,6 +120,8 @@ fn data_never_becomes_a_name() {
     for content in [
         "Ann,34\nBob,51\n",
         "Ann,34",
+        "jsmith,hunter_two\nbli,secret\ncwu,letmein\n",
+        "jsmith,hunter\nbli,secret\n",
         "Ann,2019\nBob,35\n",
         "ann,ann@example.com\nbob,bob@example.com\n",
         "Ann,Paris\nBob,Rome\n",
@@ -131,6 +133,20 @@ fn data_never_becomes_a_name() {
         let crawl = one_file("t.csv", content);
         assert!(crawl.outline(T).starts_with("column_1 STRING, column_2 "), "{content}");
         assert!(crawl.fact(T, "Header").unwrap().contains("header_row"));
+    }
+}
+
+#[test]
+fn a_header_above_text_is_known_by_its_words_or_its_form() {
+    for (header, rows) in [
+        ("name,city", "ana,paris"),
+        ("First Name,Town", "Ana,Paris"),
+        ("sku,colour", "cup,red\npot,blue"),
+        ("genus,habitat", "Vulpes,Open woods"),
+        ("ship_mode,pay_mode", "air,cash\nsea,card"),
+    ] {
+        let expected = format!("{} STRING", header.replace(',', " STRING, "));
+        assert_eq!(outline(&format!("{header}\n{rows}\n")), expected);
     }
 }
 

@@ -78,12 +78,46 @@ fn named_files_stay_apart() {
 }
 
 #[test]
-fn clashes_have_fixed_outcomes() {
-    let folder = Folder::with(&["x.csv", "y.csv", "y/z.csv", "s/o.csv", "s/o_1.csv"]);
-    folder.put("x.jsonl", "{\"a\":1}\n");
+fn numbers_in_ordinary_names_are_kept() {
+    for name in [
+        "Top 10 customers",
+        "Top 100 customers",
+        "Top 10",
+        "Covid-19 cases",
+        "Covid-19",
+        "ISO 27001 controls",
+        "ISO 27001",
+        "Q1 (final) v2.1",
+        "rates v2.01",
+        "table1",
+        "t2",
+        "address2",
+        "route_66",
+        "2000 customers",
+        "budget 2024 draft",
+        "plan (final 2024)",
+        "größe 2",
+    ] {
+        let crawl = Folder::with(&[&format!("sub/{name}.csv")]).crawl();
+        assert_eq!(crawl.found.last().unwrap().entry.id.last_segment(), name);
+    }
+}
+
+#[test]
+fn ignored_files_are_told_if_there_is_no_table_and_old_workbooks_always() {
+    let folder = Folder::with(&["a.xls", "b.txt", "t/day=1/c.orc", ".hidden"]);
     let crawl = folder.crawl();
-    assert_eq!(crawl.ids_of_type("table"), ["`x.jsonl`", "`y.csv`", "s.`o*`", "s.o", "x", "y.z"]);
-    assert_eq!(crawl.fact("files:lake.x", "Format"), Some("CSV"));
+    assert_eq!(crawl.problems.len(), 2);
+    let (cause, spares) = crawl.problem_at(".");
+    assert!(cause.contains("3 files were ignored") && cause.contains(".csv") && spares.is_empty());
+
+    folder.put("d.csv", "id\n1\n");
+    let crawl = folder.crawl();
+    assert_eq!(crawl.problems.len(), 1);
+    assert!(crawl.problem_at("a.xls").0.ends_with("save it as .xlsx"));
+    let error = Crawl::of(&at(folder.path.join("a.xls"))).unwrap_err();
+    assert!(error.to_string().ends_with("save it as .xlsx"));
+    assert_eq!(Folder::new().crawl().problems, []);
 }
 
 #[test]
@@ -108,11 +142,11 @@ fn partitions_become_columns_and_schemas_merge() {
 }
 
 #[test]
-fn a_numbered_file_of_another_structure_is_its_own_table() {
-    let folder = Folder::with(&["s/table_1.csv", "s/table_3.csv"]);
-    folder.put("s/table_2.csv", "x,y\n1,2\n");
+fn a_dated_file_of_another_structure_is_its_own_table() {
+    let folder = Folder::with(&["s/table_2021.csv", "s/table_2023.csv"]);
+    folder.put("s/table_2022.csv", "x,y\n1,2\n");
     let crawl = folder.crawl();
-    assert_eq!(crawl.ids_of_type("table"), ["s.table", "s.table_2"]);
+    assert_eq!(crawl.ids_of_type("table"), ["s.table", "s.table_2022"]);
     assert_eq!(crawl.get("files:lake.s.table").details.figures.files, Some(2));
 }
 
@@ -183,7 +217,7 @@ fn links_and_odd_names_are_told() {
 
     let crawl = folder.crawl();
     assert_eq!(crawl.ids_of_type("table"), ["a.x", "same"]);
-    assert_eq!(crawl.problems.len(), 6, "{:?}", crawl.problems);
+    assert_eq!(crawl.problems.len(), 7, "{:?}", crawl.problems);
     for (place, words, spares) in [
         ("a/up", "not followed", "files:lake.a.up"),
         ("self.csv", "not followed", "files:lake.self"),

@@ -3,6 +3,7 @@
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
 mod addresses;
+mod clashes;
 mod cloud;
 mod dataform;
 mod dataplex;
@@ -15,6 +16,7 @@ mod file_corpus;
 mod file_formats;
 mod folder;
 mod iceberg_rest;
+mod impostors;
 mod looker;
 mod mysql;
 mod postgres;

@@ -8,9 +8,9 @@ use cairn_shared::limits::ENTRY_COLUMNS;
 use csv::{ByteRecord, Reader, ReaderBuilder};
 
 use super::row_ends::RowEnds;
-use super::{Body, HEAD_ROWS, Row, Survey, Value};
+use super::{Body, HEAD_ROWS, Row, Survey, Value, impostor};
 use crate::file::{StoredFile, peek};
-use crate::format::Hints;
+use crate::format::{Empty, Hints};
 use crate::schema::{Schema, ensure_width};
 
 /// On a tie the last wins: commas also stand in numbers and prose.
@@ -22,7 +22,7 @@ pub(crate) fn read(file: &StoredFile, hints: &Hints, sample: u64) -> Result<Sche
     let mut rows = Rows::open(file, hints, sample)?;
     let semicolons = rows.separator == b';';
     let survey = Survey::of(Body::new(&mut rows, hints.header_row)?, hints, semicolons)?;
-    ensure!(!survey.columns.is_empty(), "it is empty");
+    ensure!(!survey.columns.is_empty(), Empty);
     Ok(survey.into_schema(!rows.reader.get_ref().is_cut))
 }
 
@@ -36,11 +36,6 @@ impl Rows {
     /// The rows that start within the first `sample` bytes of text.
     pub fn open(file: &StoredFile, hints: &Hints, sample: u64) -> Result<Self> {
         let (head, text) = peek(file.text(hints.encoding()?)?)?;
-        let controls = head.iter().filter(|byte| matches!(byte, 0..=8 | 14..=26)).count();
-        ensure!(
-            controls * 16 <= head.len(),
-            "it is not text; if it is UTF-16 without a byte order mark, set `encoding`"
-        );
         let mut text: Box<dyn BufRead> = Box::new(BufReader::new(text));
         let stated = match head.as_slice() {
             [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, b'\r' | b'\n', ..] => {
@@ -50,6 +45,7 @@ impl Rows {
             _ => None,
         };
         let separator = hints.separator()?.or(stated).unwrap_or_else(|| likeliest_separator(&head));
+        impostor::refuse(&head, separator, hints.header_row.is_some())?;
         Ok(Self { reader: parser(text, separator, sample), record: ByteRecord::new(), separator })
     }
 

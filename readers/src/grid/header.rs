@@ -120,7 +120,21 @@ pub(super) fn is_header(row: &Row, below: &[Row]) -> bool {
     !words.is_empty()
         && (usual_names * 3 >= words.len()
             || odd_ones * 2 >= words.len()
-            || words.iter().all(|(_, text)| is_identifier(text)))
+            || are_identifiers_apart(&words, below))
+}
+
+/// Whether a row is all identifiers, above columns that mostly hold something else.
+fn are_identifiers_apart(words: &[(usize, &str)], below: &[Row]) -> bool {
+    let is_apart = |(position, name): &&(usize, &str)| {
+        let values = below.iter().map(|row| cell(row, *position));
+        let values: Vec<_> = values.filter(|value| **value != Value::Null).collect();
+        let texts = || values.iter().filter(|value| is_words(value)).filter_map(|v| v.as_text());
+        let alike = texts().filter(|text| is_identifier(text)).count();
+        let is_only_snake = name.contains('_') && !texts().any(|text| text.contains('_'));
+        alike == 0 || alike * 2 < values.len() || words.len() > 1 && is_only_snake
+    };
+    words.iter().all(|(_, text)| is_identifier(text))
+        && words.iter().filter(is_apart).count() * 2 > words.len()
 }
 
 pub(super) fn usual_names(row: &Row) -> usize {

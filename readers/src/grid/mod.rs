@@ -7,6 +7,7 @@ mod body;
 mod column;
 pub mod delimited;
 mod header;
+mod impostor;
 mod layout;
 mod moment;
 mod number;
