@@ -10,6 +10,7 @@ pub mod crawled;
 pub mod edit;
 pub mod entry;
 pub mod explain;
+pub mod file_names;
 pub mod glossary;
 pub mod home;
 pub mod id;

@@ -6,10 +6,10 @@ use anyhow::{Result, anyhow};
 use cairn_readers::store::join;
 use cairn_readers::table::Table;
 use cairn_readers::{delta, iceberg};
+use cairn_shared::file_names::{Belonging, belonging, is_dated, key_and_value};
 
 use super::data_set::{DataSet, Gathering};
 use super::listing::{DataFile, Files, Listing};
-use super::naming::{Belonging, belonging, is_dated, key_and_value};
 
 #[derive(Clone, Copy)]
 pub(super) enum Role<'a> {

@@ -10,10 +10,10 @@ use cairn_shared::Time;
 use cairn_shared::limits::ID_SEGMENTS;
 use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
+use cairn_shared::file_names::{is_nameless, is_numbered, key_and_value};
 
 use super::ignored::Ignored;
 use super::listing::{DataFile, Files};
-use super::naming::{is_nameless, is_numbered, key_and_value};
 
 /// A schema evolves from the first files to the last, so both ends are opened.
 const FROM_EACH_END: usize = 8;

@@ -11,10 +11,10 @@ use cairn_readers::table::Table;
 use cairn_shared::crawled::Figures;
 use cairn_shared::id::EntryId;
 use rayon::prelude::*;
+use cairn_shared::file_names::is_part;
 
 use super::data_set::DataSet;
 use super::listing::{DataFile, Files};
-use super::naming::is_part;
 use super::report::Outcome;
 
 /// The files of a table share this much of what is read, with [`SAMPLE_BYTES`] for one at most.

@@ -7,10 +7,8 @@ mod describe;
 mod ignored;
 mod listing;
 mod locating;
-mod naming;
 mod options;
 mod report;
-mod stamps;
 mod walk;
 
 use std::path::{Path, PathBuf};

@@ -99,6 +99,7 @@ fn unknown_datasets_get_ids_that_keep_servers_apart(host: Host) {
         pubsub subscription:p:sink pubsub:p.`subscription:sink`
         gs://b raw/people.csv gcs:b.raw.people
         s3://b raw/day=1/a.csv s3:b.raw
+        s3://b raw/table1.csv s3:b.raw.table1
         file /tmp/out file:localhost.tmp.out
         file://nas /tmp/out file:nas.tmp.out
         hdfs://node:8020 /tmp/out hdfs:`node:8020`.tmp.out

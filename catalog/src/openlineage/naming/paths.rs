@@ -1,6 +1,7 @@
 //! Files and objects, which belong to the tables that discovery makes of them.
 
 use cairn_shared::access::Role;
+use cairn_shared::file_names::{Belonging, belonging, is_dated, is_nameless, is_numbered};
 
 use super::address::Address;
 use super::{Meaning, Naming, Path};
@@ -46,12 +47,24 @@ fn below(system: &str, (top, top_name): (&str, &str), parts: &[&str]) -> Meaning
         };
     };
     let name = stem(last).filter(|_| table.len() == parts.len()).unwrap_or(last);
-    let series = name.trim_matches(|c: char| !c.is_alphabetic());
-    let mut others = vec![path(folders, Some(last)), path(folders, Some(series))];
-    // Numbered files, and those in dated folders, may be folded into a table further up.
-    let is_numbered = |part: &&str| part.contains(|c: char| c.is_ascii_digit());
-    let numbered = parts.iter().rposition(is_numbered).unwrap_or(0).min(folders.len());
-    others.extend((1..=numbered).rev().filter_map(|depth| Some(path(folders.get(..depth)?, None))));
+    let is_filing = |folder: &&str| is_dated(folder) || is_numbered(folder);
+    let holders =
+        folders.get(..folders.iter().rposition(|it| !is_filing(it)).map_or(0, |at| at + 1));
+    let (holders, folder) = (holders.unwrap_or_default(), folders.last().unwrap_or(&top));
+    // The names that discovery gives when two things want one.
+    let mut others = vec![path(folders, Some(last)), path(folders, Some(&format!("{last}/")))];
+    match belonging(name, folder) {
+        Belonging::Series { name, .. } => {
+            others.extend([format!("{name}*"), name].map(|name| path(folders, Some(&name))));
+        }
+        Belonging::Folder { .. } => others.extend([path(folders, None), path(holders, None)]),
+        Belonging::Alone if holders.len() < folders.len() => {
+            others.push(path(holders, Some(name)));
+            let is_the_holders = is_nameless(name, holders.last().unwrap_or(&top));
+            others.extend(is_the_holders.then(|| path(holders, None)));
+        }
+        Belonging::Alone => {}
+    }
     Meaning { others, ..path(folders, Some(name)).into() }
 }
 

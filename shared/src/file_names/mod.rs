@@ -1,7 +1,9 @@
 //! Which table a file belongs to. Only its own name and its folder's decide, so that an id does
 //! not change when other files arrive.
 
-use super::stamps::{
+mod stamps;
+
+use self::stamps::{
     CODECS, PIECE_WORDS, after_date, is_among, is_counter, is_digits, is_year, letters_and_digits,
     unstamped, words,
 };
@@ -13,7 +15,7 @@ const EMPTY_WORDS: &[&str] = &[
 ];
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Belonging {
+pub enum Belonging {
     /// `customers`: a table of its own.
     Alone,
     /// `part-0001`, `2024-05-01`, or `sales_2024` in `sales`: the folder's table.
@@ -46,7 +48,7 @@ fn is_bare_count(name: &str, folder: &str) -> bool {
     is_counted && words.iter().all(|word| is_redundant(word, folder))
 }
 
-pub(super) fn belonging(stem: &str, folder: &str) -> Belonging {
+pub fn belonging(stem: &str, folder: &str) -> Belonging {
     let all = words(stem);
     let is_padded = |word: &str| word.len() >= 5 && word.starts_with("00") && is_digits(word);
     // Spark and Hive put all sorts of things after the number.
@@ -72,7 +74,7 @@ pub(super) fn belonging(stem: &str, folder: &str) -> Belonging {
 }
 
 /// Whether a file is named only as a part of something, so that it cannot be a table by itself.
-pub(super) fn is_part(stem: &str, folder: &str) -> bool {
+pub fn is_part(stem: &str, folder: &str) -> bool {
     matches!(
         belonging(stem, folder),
         Belonging::Folder { .. } | Belonging::Series { is_piece: true, .. }
@@ -80,22 +82,22 @@ pub(super) fn is_part(stem: &str, folder: &str) -> bool {
 }
 
 /// Whether a file in a dated folder is of the table above it, as `data` and `part-0` are.
-pub(super) fn is_nameless(stem: &str, table: &str) -> bool {
+pub fn is_nameless(stem: &str, table: &str) -> bool {
     matches!(belonging(stem, table), Belonging::Folder { .. })
         || words(stem).iter().all(|word| is_redundant(word, table))
 }
 
 /// Of a Hive folder, `key=value`.
-pub(super) fn key_and_value(folder: &str) -> Option<(&str, &str)> {
+pub fn key_and_value(folder: &str) -> Option<(&str, &str)> {
     folder.split_once('=').filter(|(key, _)| !key.is_empty())
 }
 
 /// `2024`, `2024-05` or `20240501`.
-pub(super) fn is_dated(folder: &str) -> bool {
+pub fn is_dated(folder: &str) -> bool {
     folder.get(..4).is_some_and(is_year) && is_numbered(folder)
 }
 
-pub(super) fn is_numbered(folder: &str) -> bool {
+pub fn is_numbered(folder: &str) -> bool {
     words(folder).iter().all(|word| is_counter(word))
 }
 
