@@ -7,10 +7,10 @@ use cairn_readers::grid::Value;
 use cairn_readers::schema::{Field, Kind, merge};
 use cairn_readers::store::join;
 use cairn_shared::Time;
+use cairn_shared::file_names::{is_nameless, is_numbered, key_and_value};
 use cairn_shared::limits::ID_SEGMENTS;
 use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
-use cairn_shared::file_names::{is_nameless, is_numbered, key_and_value};
 
 use super::ignored::Ignored;
 use super::listing::{DataFile, Files};

@@ -9,9 +9,9 @@ use cairn_readers::iceberg;
 use cairn_readers::schema::{Field, Schema, columns, mark_partition, merge};
 use cairn_readers::table::Table;
 use cairn_shared::crawled::Figures;
+use cairn_shared::file_names::is_part;
 use cairn_shared::id::EntryId;
 use rayon::prelude::*;
-use cairn_shared::file_names::is_part;
 
 use super::data_set::DataSet;
 use super::listing::{DataFile, Files};

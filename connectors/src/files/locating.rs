@@ -1,10 +1,11 @@
-use cairn_shared::file_names::{Belonging, belonging, is_dated, is_nameless, is_numbered, key_and_value};
 //! The id that discovery gives the files at an address, worked out without listing them.
 
 use cairn_readers::format::Format;
 use cairn_readers::iceberg::METADATA_FOLDER;
+use cairn_shared::file_names::{
+    Belonging, belonging, is_dated, is_nameless, is_numbered, key_and_value,
+};
 use cairn_shared::id::EntryId;
-
 
 /// What a wildcard is taken to stand for.
 const COUNTER: &str = "-00001";
