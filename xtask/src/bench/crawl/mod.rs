@@ -122,9 +122,7 @@ fn datahub(database: &Postgres) -> Result<Duration> {
     let start = Instant::now();
     process::output(&mut command)?;
     let time = start.elapsed();
-    let schemas = fs::read_to_string(written)?
-        .matches("com.linkedin.pegasus2avro.schema.SchemaMetadata")
-        .count();
+    let schemas = fs::read_to_string(written)?.matches(r#""aspectName": "schemaMetadata""#).count();
     ensure!(schemas >= TABLES, "DataHub wrote only {schemas} schemas");
     Ok(time)
 }

@@ -29,6 +29,8 @@ const NEAR: usize = 20;
 const HUBS_A_LAYER: usize = 100;
 const WALKS: usize = 1_000;
 const LIST_NODES: usize = 10_000;
+const WIDE: &str = "bigquery:wide.raw.events";
+const WIDE_FEEDS: usize = 20;
 const DRAWN_NODES: usize = 500;
 const DRAWN: &str = "bigquery:drawn.graph.t0";
 const WALK_TARGET: Target = Target::AtMost(5.0);
@@ -105,34 +107,27 @@ fn measure_walks(
     Ok(row)
 }
 
-/// Pages through the first list of about `LIST_NODES` entries.
+/// Adds a table that feeds some of the first layer, and pages through all that lies below it.
 fn measure_impact(catalog: &Catalog, tables: &[&EntryId]) -> Result<String> {
-    let page = |id, rest: &str| -> Result<Impact> {
-        http::call(
-            catalog.address(),
-            &about(catalog, &catalog.admin_token, id, &format!("impact?{rest}")),
-        )
+    let (source, spacing): (EntryId, _) =
+        (WIDE.parse()?, tables.len() / LAYERS / WIDE_FEEDS * LAYERS);
+    catalog
+        .import(&Vec::from_iter(tables.iter().step_by(spacing.max(1)).map(|to| edge(WIDE, to))))?;
+    let page = |query: &str| -> Result<Impact> {
+        let request = about(catalog, &catalog.admin_token, &source, &format!("impact?{query}"));
+        http::call(catalog.address(), &request)
     };
-    let hubs = tables.iter().step_by(tables.len() / LAYERS / HUBS_A_LAYER * LAYERS);
-    let asked = hubs.flat_map(|id| (1..LAYERS).map(move |depth| (*id, format!("depth={depth}"))));
-    for (id, depth) in asked {
-        let (start, first) = (Instant::now(), page(id, &depth)?);
-        let first_page = start.elapsed().as_millis();
-        if first.total < LIST_NODES {
-            continue;
-        }
-        let (start, mut listed, mut cursor) = (Instant::now(), 0, Some(String::new()));
-        while let Some(after) = cursor {
-            let page = page(id, &format!("{depth}&limit=1000&cursor={}", url_encode(&after)))?;
-            (listed, cursor) = (listed + page.entries.len(), page.next);
-        }
-        ensure!(listed == first.total, "the pages held {listed} of {} entries", first.total);
-        let all = start.elapsed().as_millis();
-        return Ok(format!(
-            "{listed} entries: the first page in {first_page} ms, all pages in {all} ms"
-        ));
+    let (start, total) = (Instant::now(), page("")?.total);
+    let first_page = start.elapsed().as_millis();
+    ensure!(total >= LIST_NODES.min(tables.len() / 10), "only {total} entries are downstream");
+    let (start, mut listed, mut cursor) = (Instant::now(), 0, Some(String::new()));
+    while let Some(after) = cursor {
+        let page = page(&format!("limit=1000&cursor={}", url_encode(&after)))?;
+        (listed, cursor) = (listed + page.entries.len(), page.next);
     }
-    Ok(format!("no table has {LIST_NODES} entries downstream"))
+    ensure!(listed == total, "the pages held {listed} of {total} entries");
+    let all = start.elapsed().as_millis();
+    Ok(format!("{total} entries: the first page in {first_page} ms, all pages in {all} ms"))
 }
 
 #[derive(Deserialize)]

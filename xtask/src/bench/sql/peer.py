@@ -37,7 +37,7 @@ def schema_of(model: Model) -> MappingSchema:
 def trace(model: Model, schema: MappingSchema) -> dict[str, Node]:
     """Parses and qualifies once for all columns, without copying or trimming the tree."""
     try:
-        return lineage(
+        columns: dict[str, Node] = lineage(
             None,
             model["sql"],
             schema,
@@ -47,6 +47,7 @@ def trace(model: Model, schema: MappingSchema) -> dict[str, Node]:
         )
     except SqlglotError:
         return {}
+    return columns
 
 
 def sources(column: Node) -> list[str]:
